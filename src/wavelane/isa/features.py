@@ -1,0 +1,44 @@
+"""The ways in which one generation behaves unlike another."""
+
+from enum import Enum, auto
+
+
+class Feature(Enum):
+    # State at kernel entry
+    WAVE32 = auto()  # the descriptor chooses between 32 and 64 lanes
+    PACKED_THREAD_IDS = auto()  # X, Y and Z share v0
+    GROUP_IDS_IN_TTMP = auto()
+    CLUSTERS = auto()  # groups are numbered within clusters
+    KERNARG_PRELOAD = auto()
+    ARCHITECTED_SCRATCH = auto()  # hardware sets up scratch; no SGPRs describe it
+    FLAT_SCRATCH_IS_POINTER = auto()  # before, it is a size and an offset
+    IEEE_MODE_BITS = auto()  # MODE has IEEE and DX10_CLAMP
+
+    # Registers
+    ACCUMULATION_REGISTERS = auto()
+    UNIFIED_REGISTER_FILE = auto()  # accumulation registers follow the VGPRs in one file
+    VGPR_MSB = auto()  # MODE supplies the high bits of VGPR numbers
+    GPR_INDEX_MODE = auto()  # s_set_gpr_idx_on
+
+    # Arithmetic and lanes
+    CARRY_IN_PLAIN_ADD = auto()  # v_add_u32 or v_add_i32 writes a carry
+    CLEARS_HIGH_HALF = auto()  # 16-bit results clear bits 31:16, unless the instruction has op_sel
+    MAC_F16_KEEPS_HIGH_HALF = auto()
+    INTEGER_CLAMP = auto()
+    MIN_MAX_FLUSH = auto()  # v_min_f32 and v_max_f32 obey the denormal mode
+    NARROW_TRIG_RANGE = auto()  # v_sin and v_cos take at most 256 turns
+    OMOD_IGNORES_MODE = auto()  # output modifiers apply whatever the denormal and IEEE modes
+    CMPX_WRITES_SGPR = auto()
+    PERMUTE_WITHIN_32_LANES = auto()  # ds_bpermute stays inside each half of a wave64
+    FNUZ_FP8 = auto()  # FP8 has no negative zero or infinity, and a bias one higher
+
+    # Memory
+    M0_BOUNDS_LDS = auto()
+    BUFFER_OOB_SELECT = auto()  # the descriptor picks the bounds test
+    BUFFER_CHECK_COUNTS_SIZE = auto()
+    BUFFER_RECORDS_IN_BYTES = auto()  # unless swizzled, even with a stride
+    BUFFER_TWO_BIT_SWIZZLE = auto()  # the swizzle field gives the element size
+    BUFFER_ELEMENT_SIZE_FIELD = auto()
+    BUFFER_WIDE_DESCRIPTOR = auto()  # a 57-bit base and 45-bit record count
+    SIGNED_SCRATCH_OFFSETS = auto()
+    D16_CLEARS_OTHER_HALF = auto()  # the effect of SRAM ECC, which these chips ship with

@@ -1,0 +1,100 @@
+"""Targets: each is its predecessor plus and minus some features."""
+
+from dataclasses import dataclass, field, replace
+
+from wavelane.errors import unknown_name
+from wavelane.isa.features import Feature
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    features: frozenset[Feature] = field(repr=False)
+    # Sibling and generic targets whose code this one runs.
+    relatives: tuple[str, ...] = field(default=(), repr=False)
+
+    def has(self, feature: Feature) -> bool:
+        return feature in self.features
+
+    def runs(self, name: str) -> bool:
+        """Whether code built for the processor `name` runs on this target."""
+        return name == self.name or name in self.relatives
+
+    @property
+    def default_wave_size(self) -> int:
+        return 32 if self.has(Feature.WAVE32) else 64
+
+    def successor(self, name: str, *, gains: str = "", loses: str = "", relatives: str = "") -> "Target":
+        features = (self.features | _features(gains)) - _features(loses)
+        return replace(self, name=name, features=features, relatives=tuple(relatives.split()))
+
+
+def _features(names: str) -> frozenset[Feature]:
+    return frozenset(Feature[name] for name in names.split())
+
+
+_GCN1 = Target(
+    "gfx600",
+    _features("""IEEE_MODE_BITS CARRY_IN_PLAIN_ADD CLEARS_HIGH_HALF NARROW_TRIG_RANGE CMPX_WRITES_SGPR
+                 M0_BOUNDS_LDS BUFFER_ELEMENT_SIZE_FIELD"""),
+    relatives=("gfx601", "gfx602"),
+)
+_GCN2 = _GCN1.successor("gfx702", relatives="gfx700 gfx701 gfx703 gfx704 gfx705")
+_GCN3 = _GCN2.successor(
+    "gfx803", gains="GPR_INDEX_MODE INTEGER_CLAMP BUFFER_RECORDS_IN_BYTES", relatives="gfx801 gfx802 gfx805"
+)
+_GCN5 = _GCN3.successor(
+    "gfx900",
+    gains="FLAT_SCRATCH_IS_POINTER MAC_F16_KEEPS_HIGH_HALF MIN_MAX_FLUSH",
+    loses="CARRY_IN_PLAIN_ADD NARROW_TRIG_RANGE M0_BOUNDS_LDS BUFFER_RECORDS_IN_BYTES "
+    "BUFFER_ELEMENT_SIZE_FIELD",
+    relatives="gfx902 gfx909 gfx90c gfx9-generic",
+)
+_VEGA20 = _GCN5.successor("gfx906", relatives="gfx904 gfx9-generic")
+
+_CDNA1 = _VEGA20.successor("gfx908", gains="ACCUMULATION_REGISTERS D16_CLEARS_OTHER_HALF")
+_CDNA2 = _CDNA1.successor("gfx90a", gains="UNIFIED_REGISTER_FILE PACKED_THREAD_IDS KERNARG_PRELOAD")
+_CDNA3 = _CDNA2.successor(
+    "gfx942", gains="ARCHITECTED_SCRATCH FNUZ_FP8", relatives="gfx940 gfx941 gfx9-4-generic"
+)
+_CDNA4 = _CDNA3.successor("gfx950", loses="FNUZ_FP8", relatives="gfx9-4-generic")
+
+_RDNA1 = _VEGA20.successor(
+    "gfx1010",
+    gains="WAVE32 PERMUTE_WITHIN_32_LANES BUFFER_OOB_SELECT",
+    loses="GPR_INDEX_MODE CLEARS_HIGH_HALF CMPX_WRITES_SGPR",
+    relatives="gfx1011 gfx1012 gfx1013 gfx10-1-generic",
+)
+_RDNA2 = _RDNA1.successor(
+    "gfx1030", relatives="gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic"
+)
+_RDNA3 = _RDNA2.successor(
+    "gfx1100",
+    gains="PACKED_THREAD_IDS ARCHITECTED_SCRATCH BUFFER_CHECK_COUNTS_SIZE BUFFER_TWO_BIT_SWIZZLE",
+    relatives="gfx1101 gfx1102 gfx1103 gfx11-generic",
+)
+_RDNA35 = _RDNA3.successor("gfx1151", relatives="gfx1150 gfx1152 gfx1153 gfx11-generic")
+_RDNA4 = _RDNA35.successor(
+    "gfx1201",
+    gains="GROUP_IDS_IN_TTMP OMOD_IGNORES_MODE SIGNED_SCRATCH_OFFSETS",
+    loses="IEEE_MODE_BITS PERMUTE_WITHIN_32_LANES",
+    relatives="gfx1200 gfx12-generic",
+)
+_CDNA5 = _RDNA4.successor(
+    "gfx1250",
+    gains="VGPR_MSB KERNARG_PRELOAD CLUSTERS BUFFER_WIDE_DESCRIPTOR D16_CLEARS_OTHER_HALF",
+    relatives="gfx1251",
+)
+
+_GCN = (_GCN1, _GCN2, _GCN3, _GCN5, _VEGA20)
+_RDNA = (_RDNA1, _RDNA2, _RDNA3, _RDNA35, _RDNA4)
+_CDNA = (_CDNA1, _CDNA2, _CDNA3, _CDNA4, _CDNA5)
+TARGETS = {target.name: target for target in (*_GCN, *_RDNA, *_CDNA)}
+
+
+def find_target(name: str) -> Target:
+    """The target that runs code built for the processor `name`, such as gfx1100 for gfx1102."""
+    for target in TARGETS.values():
+        if target.runs(name):
+            return target
+    raise unknown_name("target", name, TARGETS)

@@ -1,0 +1,73 @@
+"""Files that are written whole or not at all, and a disk cache that is never trusted."""
+
+import contextlib
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import platformdirs
+
+_SEAL_BYTES = hashlib.sha256().digest_size
+
+
+@contextlib.contextmanager
+def replacing(path: Path, permissions: int = 0o666) -> Iterator[BinaryIO]:
+    """A stream whose contents take the place of `path` once the block ends without an error."""
+    draft = path.with_name(f".wavelane-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, permissions)) as stream:
+            yield stream
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("WAVELANE_CACHE_DIR") or platformdirs.user_cache_dir("wavelane"))
+
+
+class DiskCache:
+    """Bytes by key. An entry that is missing, damaged or somebody else's is simply a miss."""
+
+    def __init__(self, section: str) -> None:
+        self._section = section
+
+    def get(self, key: str) -> bytes | None:
+        try:
+            # A pipe in the entry's place must not block us.
+            with open(self._path(key), "rb", opener=_open_without_blocking) as stream:
+                if not _is_ours(os.fstat(stream.fileno())):
+                    return None
+                entry = stream.read()
+        except OSError:
+            return None
+        seal, payload = entry[:_SEAL_BYTES], entry[_SEAL_BYTES:]
+        return payload if seal == self._seal(key, payload) else None
+
+    def put(self, key: str, payload: bytes) -> None:
+        path = self._path(key)
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path, permissions=0o644) as stream:
+                stream.write(self._seal(key, payload) + payload)
+
+    def _path(self, key: str) -> Path:
+        return cache_root() / self._section / hashlib.sha256(key.encode()).hexdigest()[:32]
+
+    def _seal(self, key: str, payload: bytes) -> bytes:
+        return hashlib.sha256(f"{self._section}\0{key}\0".encode() + payload).digest()
+
+
+def _open_without_blocking(name: str, flags: int) -> int:
+    return os.open(name, flags | getattr(os, "O_NONBLOCK", 0))
+
+
+def _is_ours(status: os.stat_result) -> bool:
+    """Entries hold native code, so another user must not be able to supply one."""
+    if not hasattr(os, "getuid"):
+        return True
+    others_may_write = status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+    return stat.S_ISREG(status.st_mode) and status.st_uid == os.getuid() and not others_may_write
