@@ -1,4 +1,4 @@
-"""Applies relocations: the loader's work for a linked code object, and the linker's too for an unlinked one."""
+"""Applies relocations, doing the linker's work too for an unlinked code object."""
 
 from collections.abc import Iterator
 from enum import Enum, auto

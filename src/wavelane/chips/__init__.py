@@ -1,0 +1,9 @@
+"""GPU models, each described by a TOML file, and how many work-groups they hold at once."""
+
+from wavelane.chips.catalog import chip_names
+from wavelane.chips.chip import Chip
+from wavelane.chips.loading import load_chip
+from wavelane.chips.occupancy import Limiter, Residency, residency
+from wavelane.chips.settings import Provenance, Setting
+
+__all__ = ["Chip", "Limiter", "Provenance", "Residency", "Setting", "chip_names", "load_chip", "residency"]
