@@ -1,10 +1,14 @@
 """A decoded instruction."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple, Protocol
 
-from wavelane.isa.operands import Operand
+from wavelane.isa.operands import Operand, Register
+
+INVALID = ".long"
 
 
 class Unit(Enum):
@@ -23,6 +27,39 @@ class Unit(Enum):
     EXPORT = auto()
 
 
+class Counter(Enum):
+    """A wait counter. A target has either the first three or the next six."""
+
+    VM = auto()
+    VS = auto()  # stores, from gfx10
+    LGKM = auto()
+    LOAD = auto()
+    STORE = auto()
+    SAMPLE = auto()
+    BVH = auto()
+    DS = auto()
+    KM = auto()
+    EXP = auto()
+    X = auto()  # address translation
+    ASYNC = auto()
+    TENSOR = auto()
+
+
+class Effects(NamedTuple):
+    reads: frozenset[Register] = frozenset()
+    writes: frozenset[Register] = frozenset()
+    counters: frozenset[Counter] = frozenset()
+    waits: Mapping[Counter, int] = {}
+
+
+class Origin(Protocol):
+    """Works out, when asked, what decoding leaves for later."""
+
+    def text(self, instruction: "Instruction") -> str: ...
+
+    def effects(self, instruction: "Instruction") -> Effects: ...
+
+
 @dataclass(frozen=True)
 class Instruction:
     """`modifiers` holds the non-zero fields that are not operands, under LLVM's names, with these rules:
@@ -36,6 +73,16 @@ class Instruction:
       `dst_sel` is DWORD.
     - DPP has `dpp16` = 1, `dpp_ctrl`, `row_mask`, `bank_mask`, `bound_ctrl` and `fi`, as encoded; or
       `dpp8` = 1, `lane_selects` and `fi`.
+    - A mix instruction's `-x` and `|x|` are only in `neg_lo` and `neg_hi`, not on its operands.
+    - `op_sel_hi` is there even where the text cannot show it, and has no bits for absent sources.
+    - Cache policy is `glc slc dlc scc`, or `sc0 sc1 nt`, or `th scope nv`, as encoded. `returns_value` tells
+      whether an atomic returns.
+    - A typed buffer access has `format`, and before gfx10 its two parts `dfmt` and `nfmt` too (see formats.py).
+    - The `neg:[a,b,c]` of a double-precision MFMA is `blgp`, as encoded.
+    - A scalar load's immediate is `offset`, never an operand.
+
+    A VOPD pair has no operands or modifiers of its own. Each part has the pair's address and bytes.
+    Bytes that are no instruction decode as 4 bytes with the mnemonic `.long` and the unit INTERNAL.
     """
 
     address: int
@@ -45,8 +92,56 @@ class Instruction:
     operands: tuple[Operand, ...]  # in assembly order
     modifiers: Mapping[str, int]
     parts: tuple["Instruction", ...] = ()  # the X and Y halves of a VOPD pair, whose mnemonic is X's
-    branch_target: int | None = None
+    branch_target: int | None = None  # an address
+    origin: Origin | None = field(default=None, repr=False, compare=False)
 
     @property
     def size(self) -> int:
         return len(self.encoded)
+
+    @property
+    def is_valid(self) -> bool:
+        return self.mnemonic != INVALID
+
+    @property
+    def returns_value(self) -> bool:
+        """Whether this is a memory atomic that returns what it found. (LDS atomics say so by `_rtn`.)"""
+        flags = self.modifiers
+        return "_atomic_" in self.mnemonic and bool(
+            "glc" in flags or "sc0" in flags or flags.get("th", 0) & 1
+        )
+
+    @cached_property
+    def text(self) -> str:
+        """As llvm-objdump prints it, without the comment."""
+        if self.origin is None:
+            return f"{self.mnemonic} {int.from_bytes(self.encoded, 'little'):#010x}"
+        return self.origin.text(self)
+
+    @property
+    def reads(self) -> frozenset[Register]:
+        """Every register that it reads, implicit ones too.
+
+        Registers are those that the bits name: M0 indexing and VGPR high bits, which are state of the wave,
+        are not applied. A destination counts as read if it is accumulated into or merged with (v_fmac, d16
+        loads, SDWA's UNUSED_PRESERVE), but not just because some lanes or a 16-bit half stay unwritten.
+        """
+        return self._effects.reads
+
+    @property
+    def writes(self) -> frozenset[Register]:
+        return self._effects.writes
+
+    @property
+    def counters(self) -> frozenset[Counter]:
+        """The wait counters that it increments."""
+        return self._effects.counters
+
+    @property
+    def waits(self) -> Mapping[Counter, int]:
+        """The counts that it waits for counters to fall to. The s_waitcnt_*cnt forms add `src0` to theirs."""
+        return self._effects.waits
+
+    @cached_property
+    def _effects(self) -> Effects:
+        return self.origin.effects(self) if self.origin else Effects()

@@ -35,7 +35,17 @@ class Operand(NamedTuple):
     - vector memory: `vdst`, `vdata`, `vaddr`, `saddr`, `srsrc`, `soffset`;
     - LDS: `vdst`, `vaddr`, `vdata`, `vdata1`.
 
-    An operand written `off` is left out.
+    An operand written `off` is left out. Further rules:
+
+    - `simm16` comes last, wherever the text has it. It is signed for branches and for `_i32` mnemonics. The
+      register of s_cmpk, s_setreg and s_waitcnt_*cnt is `src0`, and so is the literal of s_setreg_imm32.
+    - A buffer or image load has `vdst`; a store or atomic has `vdata`, whether it returns or not. A load into
+      LDS has neither. `tfe` adds a dword. A buffer's `vaddr` is the index, then the offset.
+    - A scalar memory instruction has no `soffset` if only an immediate is added; a buffer's may be NULL.
+    - `vlds` is the LDS address of an asynchronous load or store. The descriptors of a tensor transfer are
+      `src0`... Images add `ssamp`, and `vaddr1`... for scattered addresses; graphics adds `attr` and `target`.
+    - A constant's `dwords` is the width that it is read at. The K of v_fmamk is a LITERAL (LITERAL64 for f64).
+    - v_cmpx has no `sdst` where it writes EXEC alone. v_dual_cndmask_b32 always has its mask as `src2`.
     """
 
     role: str
@@ -46,3 +56,15 @@ class Operand(NamedTuple):
     abs: bool = False
     sext: bool = False
     high_half: bool = False  # of a 16-bit operand, whether by op_sel or by a true16 register number
+
+
+class Register(NamedTuple):
+    """One dword of a register file, or with the kind SPECIAL one of the three below."""
+
+    kind: Kind
+    number: int | str
+
+
+SCC = Register(Kind.SPECIAL, "scc")
+MODE = Register(Kind.SPECIAL, "mode")
+SCRATCH_BASE = Register(Kind.SPECIAL, "flat_scratch")  # from gfx10, where it is no longer a pair of SGPRs

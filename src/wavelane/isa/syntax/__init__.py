@@ -1,0 +1,1 @@
+"""Instructions as text, in LLVM's syntax."""
