@@ -10,6 +10,7 @@ from wavelane.errors import InputError
 MAX_IMAGE_BYTES = 1 << 30
 
 _PAGE_BYTES = 4096
+_MOST_PADDING_BYTES = 64 << 10
 _SPECIAL_SECTIONS = frozenset(SpecialSection)
 
 
@@ -75,6 +76,9 @@ class Layout:
             if section.data and self.read(section.address, section.size) != section.data:
                 raise InputError(f"corrupt: section {section.name!r} is not in any segment")
             self._addresses[section.number] = section.address
+        end = max((section.address + section.size for section in self._loaded_sections()), default=0)
+        if self.size > end + _MOST_PADDING_BYTES:
+            raise InputError("corrupt: a segment is much larger than its sections")
 
     def _place_sections(self, table_bytes: int) -> None:
         """.text comes first, at zero, so that addresses agree with a disassembler's."""

@@ -34,6 +34,7 @@ class _Type(NamedTuple):
     points_to_const: bool = False
     pack: "tuple[_Type, ...] | None" = None
     is_array: bool = False
+    is_final: bool = False  # a type made from this one is not spelt by adding a suffix
 
 
 _BUILT_IN = {
@@ -103,15 +104,21 @@ class _Parser:
 
     def function(self) -> None:
         self._expect("_Z")
+        signature, is_template = self._function_name()
+        self.signature = signature
+        if is_template:
+            self._type()  # the return type, whose spelling may add substitutions
+        self.signature = signature._replace(parameters=tuple(self._parameters()))
+
+    def _function_name(self) -> tuple[Signature, bool]:
+        """The name, and whether it is that of a template."""
         nested = self._accept("N")
-        scopes: list[str] = []
-        prefix = "std" if self._accept("St") else ""
-        scopes += [prefix] if prefix else []
+        name = prefix = "std" if self._accept("St") else ""
         while True:
             self._accept("L")  # internal linkage
-            scopes.append(self._identifier())
-            prefix = _qualify(prefix, scopes[-1])
-            name = "::".join(scope for scope in scopes if scope != _ANONYMOUS_NAMESPACE)
+            identifier = self._identifier()
+            prefix = _qualify(prefix, identifier)
+            name = name if identifier == _ANONYMOUS_NAMESPACE else _qualify(name, identifier)
             is_template = self._peek("I")
             if is_template:
                 # Should the arguments be beyond us, this is the name unless more scopes follow them.
@@ -120,17 +127,9 @@ class _Parser:
                 self._template_arguments = self._arguments()
                 prefix += _angled(self._template_arguments)
             if not nested or self._accept("E"):
-                break
+                return Signature(name, prefix, None), is_template
             self.signature = None
             self._remember(_Type(prefix))
-        self.signature = Signature(name, prefix, None)
-        if is_template:
-            self._return_type()
-        self.signature = self.signature._replace(parameters=tuple(self._parameters()))
-
-    def _return_type(self) -> None:
-        """Always void, but its spelling may add substitutions."""
-        self._type()
 
     def _parameters(self) -> Iterator[Declaration]:
         if self._symbol[self._position :] == "v":
@@ -171,7 +170,7 @@ class _Parser:
             return _Type(f"{_single(self._type()).text} vector[{length}]")
         if self._accept("A"):
             length = self._require(_EXTENT).group(1)
-            return _Type(f"{_single(self._type()).text} [{length}]", is_array=True)
+            return _Type(f"{_single(self._type()).text} [{length}]", is_array=True, is_final=True)
         return self._qualified_type()
 
     def _qualified_type(self) -> _Type:
@@ -314,7 +313,7 @@ def _pack(types: list[_Type]) -> _Type:
 
 
 def _single(item: _Type) -> _Type:
-    if item.pack is not None or item.is_array:
+    if item.pack is not None or item.is_final:
         raise _GiveUp
     return item
 
@@ -322,8 +321,10 @@ def _single(item: _Type) -> _Type:
 def _indirect(pointee: _Type, sign: str) -> _Type:
     if pointee.pack is not None:
         return _pack([_indirect(member, sign) for member in pointee.pack])
-    text = pointee.text.replace(" [", f" ({sign}) [") if pointee.is_array else pointee.text + sign
-    return _Type(text, points_to_const=pointee.is_const)
+    if pointee.is_array:
+        element, _, extent = pointee.text.rpartition(" ")
+        return _Type(f"{element} ({sign}) {extent}", is_final=True)
+    return _Type(_single(pointee).text + sign, points_to_const=pointee.is_const, is_final=sign != "*")
 
 
 def _qualified(inner: _Type, words: list[str]) -> _Type:
