@@ -10,13 +10,16 @@ _REGISTER_BYTES = 4
 
 
 class Limiter(StrEnum):
-    """When several allow the same number of groups, the first is named."""
+    """When several allow the same number of groups, the first is named.
+
+    Registers come late because clang pads a kernel's register counts up to what its LDS allows.
+    """
 
     WAVE_SLOTS = "wave slots"
-    VGPRS = "VGPRs"
-    SGPRS = "SGPRs"
     LDS = "LDS"
     BARRIERS = "barriers"
+    VGPRS = "VGPRs"
+    SGPRS = "SGPRs"
     GROUP_SIZE = "group size"
 
 
@@ -50,7 +53,7 @@ def residency(
         limits[Limiter.LDS] = cus * hardware.lds.per_cu // _allocated(lds, hardware.lds.granule)
     if group_waves > 1:
         limits[Limiter.BARRIERS] = cus * hardware.cu.barriers
-    limiter = min(limits, key=limits.__getitem__)
+    limiter = min((limiter for limiter in Limiter if limiter in limits), key=limits.__getitem__)
     groups = limits[limiter]
     return Residency(groups * (chip.cus // cus), _blocks(groups * group_waves, simds), limiter)
 

@@ -54,7 +54,7 @@ class Memory:
     capacity: int = _size(most=1 << 44)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Hardware:
     title: str = _text()
     architecture: str = _text()
