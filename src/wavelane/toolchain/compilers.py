@@ -21,8 +21,7 @@ class Compiler:
     linker: tuple[str, ...]
     # The ROCm install that it was taken from.
     rocm: Path | None = None
-    # Where its stddef.h is, if it cannot find that by itself.
-    own_headers: Path | None = None
+    built_in: bool = False
 
     @property
     def programs(self) -> set[Path]:
@@ -52,7 +51,7 @@ def ziglang_folder() -> Path:
 def _built_in() -> Compiler:
     folder = ziglang_folder()
     zig = str(folder / ("zig.exe" if os.name == "nt" else "zig"))
-    return Compiler("ziglang's clang", (zig, "clang"), (zig, "ld.lld"), own_headers=folder / "lib/include")
+    return Compiler("ziglang's clang", (zig, "clang"), (zig, "ld.lld"), built_in=True)
 
 
 def _from_folder(folder: Path) -> Compiler:

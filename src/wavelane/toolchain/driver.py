@@ -1,17 +1,22 @@
-"""Source to code object."""
+"""Source to code object: from the cache, or by the first attempt that compiles and links."""
 
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from wavelane.errors import InputError
 from wavelane.isa.targets import Target
-from wavelane.toolchain.build import BUILT_IN, Build
+from wavelane.toolchain import diagnostics
+from wavelane.toolchain.attempts import Attempt, attempts
+from wavelane.toolchain.build import NONE, Build
+from wavelane.toolchain.cache import BuildCache, read_dependencies
 from wavelane.toolchain.compilers import find_compiler
+from wavelane.toolchain.request import Request, checked_options
+from wavelane.toolchain.rocm import Rocm, find_rocm
 from wavelane.toolchain.sources import find_source
+from wavelane.toolchain.workspace import Rejected, Workspace
 
-INCLUDE = Path(__file__).parent / "include"
+_DEPENDENCIES = "dependencies"
 
 
 def compile_source(
@@ -23,48 +28,59 @@ def compile_source(
     options: Sequence[str] = (),
     compiler: str | Path | None = None,
 ) -> Build:
-    unit = find_source(path, source, language)
-    tools = find_compiler(compiler)
-    wave_size = 64 if "-mwavefrontsize64" in options else target.default_wave_size
-    device = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={target.name}", "-c"]
-    shared = [
-        "-nogpulib",
-        "-O3",
-        f"-D__AMDGCN_WAVEFRONT_SIZE__={wave_size}",
-        "-nostdinc",
-        f"-isystem{INCLUDE}",
-    ]
-    shared.append(f"-isystem{tools.own_headers}")
-    flags = {
-        "hip": [
-            *f"-x hip --offload-arch={target.name} --cuda-device-only --no-gpu-bundle-output".split(),
-            *"-nogpuinc -fdeclspec -S -Xclang -emit-obj -ffreestanding".split(),
-            *shared,
-            f"-isystem{INCLUDE / 'hip'}",
-            *("-include", "hip/hip_runtime.h"),
-        ],
-        "opencl": [
-            *"-x cl -cl-std=CL2.0 -cl-no-stdinc -mllvm -amdgpu-internalize-symbols".split(),
-            *device,
-            *shared,
-            *("-include", "opencl/opencl.h"),
-        ],
-        "asm": ["-x", "assembler", *device],
-        "llvm": ["-x", "ir", *device, "-nogpulib", "-O3"],
-    }[unit.language]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        file = unit.name if unit.on_disk else folder / unit.name.name
-        if not unit.on_disk:
-            file.write_bytes(unit.content)
-        flags += ["-g", f"-fdebug-prefix-map={folder}/="]
-        warnings = ""
-        for command in (
-            [*tools.clang, *flags, *options, str(file), "-o", f"{folder}/k.o"],
-            [*tools.linker, "-shared", "--no-undefined", f"{folder}/k.o", "-o", f"{folder}/k.hsaco"],
-        ):
-            done = subprocess.run(command, capture_output=True, text=True, check=False)
-            warnings += done.stderr.replace(f"{folder}/", "")
-            if done.returncode:
-                raise InputError(warnings)
-        return Build((folder / "k.hsaco").read_bytes(), warnings, tools.name, headers=BUILT_IN)
+    """Compiles the file `path`, or the text `source`, into a linked code object.
+
+    `options` go to clang. `compiler` is a clang program or a ROCm folder to use in place of the built-in one.
+    """
+    request = Request(
+        target, find_source(path, source, language), checked_options(options), find_compiler(compiler)
+    )
+    try:
+        rocm = find_rocm(request)
+        cache = BuildCache(request, rocm)
+        return cache.get() or _build_and_keep(request, rocm, cache)
+    except OSError as error:
+        raise InputError(f"cannot compile {request.source.name}: {error}") from None
+
+
+def _build_and_keep(request: Request, rocm: Rocm | None, cache: BuildCache) -> Build:
+    with tempfile.TemporaryDirectory(prefix="wavelane-") as folder:
+        workspace = Workspace(Path(folder), request)
+        build = _first_success(request, rocm, workspace)
+        included = read_dependencies(workspace.folder / _DEPENDENCIES)
+    cache.put(build, (file for file in included if not file.is_relative_to(folder)))
+    return build
+
+
+def _first_success(request: Request, rocm: Rocm | None, workspace: Workspace) -> Build:
+    plain_error = rocm_error = ""
+    for attempt in attempts(request, rocm, workspace):
+        try:
+            return _build(attempt, request, workspace)
+        except Rejected as rejection:
+            if attempt.is_plain:
+                plain_error = str(rejection)
+            elif attempt.libraries and not rocm_error:
+                rocm_error = str(rejection)
+    # An installed ROCm may simply not suit this compiler, so its errors count only if the source needs it.
+    needs_rocm = bool(rocm_error and diagnostics.beyond_built_in(plain_error, request.source.language))
+    raise diagnostics.failure(rocm_error if needs_rocm else plain_error, request, rocm_was_tried=needs_rocm)
+
+
+def _build(attempt: Attempt, request: Request, workspace: Workspace) -> Build:
+    unlinked, linked = workspace.folder / "kernels.o", workspace.folder / "kernels.hsaco"
+    warnings = workspace.clang(
+        *attempt.flags,
+        *request.options,
+        *("-g", *workspace.naming_flags),
+        *("-MD", "-MT", "kernels", "-MF", workspace.folder / _DEPENDENCIES),
+        *(workspace.source_file, "-o", unlinked),
+    )
+    warnings += workspace.link("-shared", "--no-undefined", unlinked, "-o", linked)
+    return Build(
+        code_object=linked.read_bytes(),
+        warnings=diagnostics.visible_warnings(warnings),
+        compiler=request.compiler.name,
+        libraries=str(attempt.libraries[0].parent) if attempt.libraries else NONE,
+        headers=attempt.headers,
+    )

@@ -1,0 +1,177 @@
+"""The ways to compile each language, best first. The first that succeeds gives the build."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from wavelane.toolchain import opencl
+from wavelane.toolchain.build import BUILT_IN, NONE
+from wavelane.toolchain.compilers import ziglang_folder
+from wavelane.toolchain.request import Request
+from wavelane.toolchain.rocm import Rocm, library_constants
+from wavelane.toolchain.workspace import Rejected, Workspace
+
+INCLUDE = Path(__file__).parent / "include"
+
+_TRIPLE = "--target=amdgcn-amd-amdhsa"
+# HIP takes the sizes of its types from a host. A fixed one gives the same code on every machine.
+_HIP_HOST = "x86_64-linux-musl"
+_NEEDS_STANDARD_LIBRARY = re.compile(rb"\bstd\b|\bmain\s*\(|<<<|\bhip[A-Z][a-z]+\w*\s*\(")
+_NEEDS_PREPROCESSOR = re.compile(rb"^[ \t]*#[ \t]*(define|include|ifdef|ifndef|endif)\b", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    flags: list[str]
+    headers: str = NONE
+    libraries: tuple[Path, ...] = ()
+    # Its errors are the ones to show when every attempt fails.
+    is_plain: bool = False
+
+
+def attempts(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[Attempt]:
+    by_language = {"hip": _hip, "opencl": _opencl, "asm": _assembly, "llvm": _llvm}
+    return by_language[request.source.language](request, rocm, workspace)
+
+
+def _hip(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[Attempt]:
+    device = [
+        *(
+            "-x",
+            "hip",
+            f"--offload-arch={request.target.name}",
+            "--cuda-device-only",
+            "--no-gpu-bundle-output",
+        ),
+        *("-nogpuinc", "-fdeclspec", "-fhip-new-launch-api", "-fuse-cuid=none", "-D__HIP_PLATFORM_AMD__"),
+        # With -c the driver would go on to start a linker that it may not have.
+        *("-S", "-Xclang", "-emit-obj"),
+        *_source_flags(request),
+    ]
+    portable = [*device, *_standard_headers(request)]
+    standard_library = ["hip_language/standard_library.h"]
+    wanted = standard_library if _NEEDS_STANDARD_LIBRARY.search(request.source.content) else []
+    built_in = [*portable, f"-idirafter{INCLUDE}", *_include("hip/hip_runtime.h", *wanted)]
+    if rocm:
+        linked = ["-D__WL_HAS_OCML", *_link(rocm, request, workspace)]
+        if rocm.headers:
+            installed = [f"-idirafter{rocm.headers}", *linked]
+            runtime = ["-include", str(rocm.headers / "hip/hip_runtime.h")]
+            if not request.compiler.built_in:
+                # Any HIP version from 3.6 on makes clang add its wrappers of the standard headers.
+                own = ["--hip-version=6.0", "-include", "__clang_hip_runtime_wrapper.h"]
+                yield Attempt([*device, *installed, *own, *runtime], str(rocm.headers), rocm.libraries)
+            ours = _include("hip_language/language.h", *standard_library)
+            yield Attempt([*portable, *installed, *ours, *runtime], str(rocm.headers), rocm.libraries)
+        yield Attempt([*built_in, *linked], BUILT_IN, rocm.libraries)
+    yield Attempt(built_in, BUILT_IN, is_plain=True)
+    # A file written to need no headers may define threadIdx or float4 for itself.
+    yield Attempt(portable)
+
+
+def _opencl(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[Attempt]:
+    # In 3.0 our clang gives generic pointers to just those chips that have them. Older ones give none.
+    standard = "CL3.0" if request.compiler.built_in else "CL2.0"
+    device = [
+        *("-x", "cl", f"-cl-std={standard}", "-cl-no-stdinc", "-nostdinc", *_device(request)),
+        # Drops the callable twin that clang makes of each kernel.
+        *("-mllvm", "-amdgpu-internalize-symbols"),
+        *_source_flags(request),
+    ]
+    language = [*device, f"-isystem{INCLUDE}", *_include("opencl/language.h")]
+    preprocessed = _preprocess(language, request, workspace)
+    if rocm:
+        macros = workspace.write("opencl-macros.h", opencl.reinterpretations(preprocessed))
+        declared = ["-Xclang", "-fdeclare-opencl-builtins", "-include", str(macros)]
+        yield Attempt([*language, *declared, *_link(rocm, request, workspace)], BUILT_IN, rocm.libraries)
+    functions = "#pragma clang system_header\n" + opencl.built_in_functions(preprocessed)
+    header = workspace.write("opencl-functions.h", functions)
+    yield Attempt([*language, "-include", str(header)], BUILT_IN, is_plain=True)
+    yield Attempt(device)
+
+
+def _assembly(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[Attempt]:
+    source = request.source
+    preprocessed = source.name.suffix == ".S" or _NEEDS_PREPROCESSOR.search(source.content)
+    flags = [
+        "-x",
+        "assembler-with-cpp" if preprocessed else "assembler",
+        *_device(request),
+        f"-I{source.folder}",
+    ]
+    if not request.compiler.built_in:
+        yield Attempt(flags, is_plain=True)
+        return
+    # True16 mode also reads most of the plain syntax, but not op_sel on whole registers.
+    feature = ["-Xclangas", "-target-feature", "-Xclangas"]
+    yield Attempt([*flags, *feature, "+real-true16"], is_plain=True)
+    yield Attempt([*flags, *feature, "-real-true16"])
+
+
+def _llvm(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[Attempt]:
+    flags = ["-x", "ir", *_device(request), *_optimisation(request), "-Wno-override-module"]
+    yield Attempt(flags, is_plain=True)
+    if rocm:
+        yield Attempt([*flags, *_link(rocm, request, workspace)], libraries=rocm.libraries)
+
+
+def _device(request: Request) -> list[str]:
+    return [_TRIPLE, f"-mcpu={request.target.name}", "-c"]
+
+
+def _optimisation(request: Request) -> list[str]:
+    return [] if request.option("-O.*|-cl-opt-disable") else ["-O3"]
+
+
+def _source_flags(request: Request) -> list[str]:
+    """What HIP and OpenCL have in common."""
+    return [
+        *_optimisation(request),
+        f"-iquote{request.source.folder}",
+        # Clang no longer defines these, but kernels and older HIP headers use them.
+        "-Wno-builtin-macro-redefined",
+        f"-D__AMDGCN_WAVEFRONT_SIZE={request.wave_size}",
+        f"-D__AMDGCN_WAVEFRONT_SIZE__={request.wave_size}",
+        f"-D__WL_CODE_OBJECT_VERSION={request.code_object_version}",
+    ]
+
+
+def _standard_headers(request: Request) -> list[str]:
+    """ziglang's libc++ and musl, with the compiler's own headers between them."""
+    library = ziglang_folder() / "lib"
+    return [
+        *(f"--target={_HIP_HOST}", "-nostdlibinc"),
+        *([f"-resource-dir={library}"] if request.compiler.built_in else []),
+        *(f"-isystem{library / folder}" for folder in ("libcxx/include", "libcxxabi/include")),
+        *(
+            f"-idirafter{library / 'libc/include' / folder}"
+            for folder in (_HIP_HOST, "generic-musl", "x86-linux-any", "any-linux-any")
+        ),
+        *_include("hip_language/libcxx_config.h"),
+    ]
+
+
+def _include(*headers: str) -> list[str]:
+    return [flag for header in headers for flag in ("-include", str(INCLUDE / header))]
+
+
+def _preprocess(flags: list[str], request: Request, workspace: Workspace) -> str:
+    output = workspace.folder / "preprocessed"
+    # The compilation proper will meet any error again, and report it.
+    with contextlib.suppress(Rejected):
+        workspace.clang(*flags, *request.options, "-E", "-P", workspace.source_file, "-o", output)
+    return (output.read_bytes() if output.exists() else request.source.content).decode(errors="replace")
+
+
+def _link(rocm: Rocm, request: Request, workspace: Workspace) -> list[str]:
+    constants = workspace.folder / "constants.bc"
+    text = workspace.write("constants.ll", library_constants(request))
+    with contextlib.suppress(Rejected):
+        workspace.clang(_TRIPLE, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", text, "-o", constants)
+    return [
+        flag
+        for library in (*rocm.libraries, constants)
+        for flag in ("-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(library))
+    ]

@@ -1,0 +1,58 @@
+"""What the user is told of the compiler's warnings and errors."""
+
+import re
+
+from wavelane.errors import Error, InputError, Unsupported
+from wavelane.toolchain.request import Request
+
+# Clang warns about the callable twin that it makes of each OpenCL kernel, and may quote a line.
+_TWIN_WARNING = re.compile(
+    r"^.*warning: .*(?:__clang_ocl_kern_imp_|local memory global used by non-kernel function).*\n(?: +\d* \|.*\n)*",
+    re.MULTILINE,
+)
+_WARNING_COUNT = re.compile(r"^\d+ warnings? generated.*\n?", re.MULTILINE)
+_PRINTF = re.compile(r"undefined (?:\w+ )?symbol: (?:printf|__printf_alloc|__ockl_printf_\w+)")
+
+_LIBRARY_SYMBOL = r"undefined (?:\w+ )?symbol: (?:__ocml_(\w+?)_f\d+\b|(__ockl_\w+|malloc|free))"
+_UNDECLARED = r"(?:undeclared identifier|undeclared function|unknown type name|no template named) "
+_BEYOND = {
+    "hip": (
+        rf"{_LIBRARY_SYMBOL}|'(hip/[\w/.]+)' file not found"
+        rf"|{_UNDECLARED}'(__(?!builtin)\w+|hip[A-Z_]\w+|(?:tex|surf)(?:\dD|Cube)\w*|[jy]nf?|cyl_bessel\w+|r?normf?)'"
+    ),
+    "opencl": (
+        rf"{_LIBRARY_SYMBOL}|{_UNDECLARED}"
+        r"'((?:read_image|write_image|get_image_|work_group_|sub_group_|amd_|enqueue_|ndrange_|get_fence)\w*)'"
+    ),
+    "llvm": _LIBRARY_SYMBOL,
+}
+_PACKAGES = {
+    "hip": "ROCm's device libraries and HIP headers (Debian: rocm-device-libs and libamdhip64-dev; "
+    "conda-forge: rocm-device-libs and hip-runtime-amd; PyPI: triton)",
+    "opencl": "ROCm's device libraries (rocm-device-libs, in Debian and conda-forge)",
+    "llvm": "ROCm's device libraries (rocm-device-libs, in Debian and conda-forge; PyPI: triton)",
+}
+
+
+def visible_warnings(text: str) -> str:
+    shown = _TWIN_WARNING.sub("", text)
+    return (text if shown == text else _WARNING_COUNT.sub("", shown)).strip("\n")
+
+
+def beyond_built_in(text: str, language: str) -> str | None:
+    """The first thing in an error message that only ROCm could have supplied."""
+    match = re.search(_BEYOND[language], text) if language in _BEYOND else None
+    return next(filter(None, match.groups())) if match else None
+
+
+def failure(text: str, request: Request, *, rocm_was_tried: bool) -> Error:
+    if _PRINTF.search(text):
+        return Unsupported(f"{request.source.name} calls printf in a kernel, which wavelane cannot run yet")
+    language = request.source.language
+    message = visible_warnings(text)
+    if not rocm_was_tried and (missing := beyond_built_in(text, language)):
+        message += (
+            f"\nwavelane's built-in headers do not have {missing}. If it is part of ROCm, install "
+            f"{_PACKAGES[language]}, in a version that knows {request.target.name}."
+        )
+    return InputError(message)

@@ -1,0 +1,2 @@
+// Part of the one built-in header.
+#include "hip_runtime.h"

@@ -1,0 +1,78 @@
+"""Defines just those OpenCL built-in functions that a source calls, from the recipes in include/opencl."""
+
+import re
+from pathlib import Path
+
+_RECIPES = Path(__file__).parent / "include/opencl"
+
+_INTEGER = "u?(?:char|short|int|long)"
+_REAL = "half|float|double"
+_WIDTH = "2|3|4|8|16"
+_ROUNDING = "_rt[eznp]|"
+_FAST_1 = "sin|cos|tan|sqrt|rsqrt|exp|exp2|exp10|log|log2|log10"
+_MATH_1 = (
+    f"{_FAST_1}|fabs|floor|ceil|trunc|rint|round|logb|expm1|log1p|cbrt|erf|erfc|tgamma|lgamma"
+    "|a(?:sin|cos|tan)|a?(?:sin|cos|tan)(?:h|pi)"
+)
+_MATH_2 = "fmin|fmax|fdim|copysign|fmod|remainder|hypot|pow|powr|atan2|atan2pi"
+
+# Families of functions: a pattern of names, and the recipe. {0} is the name and {1}... its groups.
+# Any other function has a recipe of its own, __WL_DEFINE_name.
+_FAMILIES = {
+    _MATH_1: "__WL_REAL_FUNCTION({0}, __WL_MATH_1)",
+    _MATH_2: "__WL_REAL_FUNCTION({0}, __WL_MATH_2)",
+    "ldexp|pown|rootn": "__WL_REAL_FUNCTION({0}, __WL_MATH_WITH_INT)",
+    f"native_({_FAST_1}|recip)": "__WL_NATIVE_1({0}, {1})",
+    "native_(divide|powr)": "__WL_NATIVE_2({0}, {1})",
+    f"half_({_FAST_1})": "__WL_MATH_1(float, {0}, __wl_{1})",
+    "half_powr": "__WL_MATH_2(float, {0}, __wl_powr)",
+    "isnan|isinf|isfinite|isnormal|signbit": "__WL_CLASSIFICATION({0})",
+    "is(?:greater|less)(?:equal)?|islessgreater|isunordered": "__WL_COMPARISON({0})",
+    f"convert_({_INTEGER})({_WIDTH}|)(_sat|)({_ROUNDING})": "__WL_CONVERT_TO_INTEGER({0}, {1}, {2}, {3}, {4})",
+    f"convert_({_REAL})({_WIDTH}|)({_ROUNDING})": "__WL_CONVERT_TO_REAL({0}, {1}, {2}, {3})",
+    f"vload({_WIDTH})": "__WL_VLOAD({1})",
+    f"vstore({_WIDTH})": "__WL_VSTORE({1})",
+    "vloada?_half": "__WL_LOAD_HALF({0})",
+    f"vload(a?)_half({_WIDTH})": "__WL_LOAD_HALVES({0}, {1}, {2})",
+    f"vstorea?_half({_ROUNDING})": "__WL_STORE_HALF({0}, {1})",
+    f"vstore(a?)_half({_WIDTH})({_ROUNDING})": "__WL_STORE_HALVES({0}, {1}, {2}, {3})",
+    "atom(?:ic)?_(add|sub|inc|dec|min|max|and|or|xor|cmpxchg)": "__WL_OLD_ATOMIC({0}, {1})",
+    "atom(?:ic)?_xchg": "__WL_OLD_EXCHANGE({0})",
+    "(atomic_(?:exchange|fetch_(?:add|sub|min|max)))(?:_explicit)?": "__WL_ATOMIC({1}, __WL_UPDATE)",
+    "(atomic_fetch_(?:and|or|xor))(?:_explicit)?": "__WL_BITWISE_ATOMIC({1})",
+    "(atomic_compare_exchange_(?:weak|strong))(?:_explicit)?": "__WL_ATOMIC({1}, __WL_COMPARE_EXCHANGE)",
+    "(atomic_load)(?:_explicit)?": "__WL_ATOMIC({1}, __WL_LOAD)",
+    "(atomic_store)(?:_explicit)?": "__WL_ATOMIC({1}, __WL_STORE)",
+    "atomic_init": "__WL_ATOMIC({0}, __WL_INIT)",
+    "(atomic_flag_test_and_set)(?:_explicit)?": "__WL_EACH_SHARED_SPACE(__WL_TEST_AND_SET, {1})",
+    "(atomic_flag_clear)(?:_explicit)?": "__WL_EACH_SHARED_SPACE(__WL_CLEAR, {1})",
+    "sub_group_(reduce|scan_inclusive|scan_exclusive)_(add|min|max)": "__WL_SUB_GROUP_COLLECTIVE({0}, {1}, {2})",
+}
+_REINTERPRETATION = rf"as_((?:{_INTEGER}|{_REAL})(?:{_WIDTH})?|size_t|ptrdiff_t|u?intptr_t)"
+_CALL = re.compile(r"\b([a-z]\w*)[\s)]*\(")
+
+
+def built_in_functions(preprocessed: str) -> str:
+    """A header that defines every built-in function that the preprocessed source calls."""
+    own_recipes = {
+        name
+        for header in _RECIPES.glob("*.h")
+        for name in re.findall(r"#define __WL_DEFINE_(\w+)", header.read_text(encoding="utf-8"))
+    }
+    names = sorted(set(_CALL.findall(preprocessed)))
+    recipes = (f"__WL_DEFINE_{name}" if name in own_recipes else _family_recipe(name) for name in names)
+    lines = ["#include <opencl/library.h>", *dict.fromkeys(filter(None, recipes))]
+    return "\n".join(lines) + "\n" + reinterpretations(preprocessed)
+
+
+def reinterpretations(preprocessed: str) -> str:
+    """The as_* functions that the source calls. They are macros, so no library has them."""
+    types = sorted(set(re.findall(rf"\b{_REINTERPRETATION}\b", preprocessed)))
+    return "".join(f"#define as_{name}(x) __builtin_astype((x), {name})\n" for name in types)
+
+
+def _family_recipe(name: str) -> str | None:
+    for pattern, recipe in _FAMILIES.items():
+        if match := re.fullmatch(pattern, name):
+            return recipe.format(name, *match.groups())
+    return None
