@@ -23,6 +23,11 @@ class Disassembly(NamedTuple):
     text: str
 
 
+class Assembly(NamedTuple):
+    encoded: bytes
+    text: str  # as the assembler itself writes it
+
+
 def disassemble(target: str, wave_size: int, words: Sequence[int]) -> list[Disassembly | None]:
     """The instruction at the start of each word. LLVM crashes on some, so a child process does the work."""
     _library()
@@ -38,16 +43,16 @@ def disassemble(target: str, wave_size: int, words: Sequence[int]) -> list[Disas
         with os.fdopen(reader, errors="replace") as answers:
             for answer in answers:
                 size, _, text = answer.partition(" ")
-                results.append(Disassembly(int(size), text.strip()) if int(size) else None)
+                results.append(Disassembly(int(size), " ".join(text.split())) if int(size) else None)
         os.waitpid(child, 0)
         if len(results) < len(words):
             results.append(None)
     return results
 
 
-def assemble(target: str, wave_size: int, lines: Sequence[str]) -> list[bytes | None]:
+def assemble(target: str, wave_size: int, lines: Sequence[str]) -> list[Assembly | None]:
     """The encoding of each line, or None where the assembler refuses it."""
-    options = [f"-triple={TRIPLE}", f"-mcpu={target}", f"-mattr={_features(target, wave_size)}"]
+    options = [f"-triple={TRIPLE}", f"-mcpu={target}", f"-mattr={features(target, wave_size)}"]
     source = "".join(f"line{number}:\n{line}\n" for number, line in enumerate(lines))
     listing = subprocess.run(
         [ASSEMBLER, *options, "-show-encoding"],
@@ -56,17 +61,17 @@ def assemble(target: str, wave_size: int, lines: Sequence[str]) -> list[bytes | 
         stderr=subprocess.DEVNULL,
         text=True,
     ).stdout
-    results: list[bytes | None] = [None] * len(lines)
-    for number, encoding in re.findall(r"line(\d+):\n.*; encoding: \[([0-9a-fx,]+)\]", listing):
-        results[int(number)] = bytes(int(byte, 16) for byte in encoding.split(","))
+    results: list[Assembly | None] = [None] * len(lines)
+    for number, text, encoding in re.findall(r"line(\d+):\n(.*); encoding: \[([0-9a-fx,]+)\]", listing):
+        results[int(number)] = Assembly(bytes(int(byte, 16) for byte in encoding.split(",")), text.strip())
     return results
 
 
 def known_mnemonics(target: str) -> set[str]:
     """The names inside LLVM's library that its assembler takes for instructions of the target."""
-    names = _names_in_library()
+    names = [name for name in _names_in_library() if not name.endswith("_e32")]
     complaints = subprocess.run(
-        [ASSEMBLER, f"-triple={TRIPLE}", f"-mcpu={target}", "-filetype=null"],
+        [ASSEMBLER, f"-triple={TRIPLE}", f"-mcpu={target}", f"-mattr={_true16(target)}", "-filetype=null"],
         input="\n".join(names),
         capture_output=True,
         text=True,
@@ -89,9 +94,12 @@ def _names_in_library() -> list[str]:
     return names
 
 
-def _features(target: str, wave_size: int) -> str:
-    true16 = ",+real-true16" if re.fullmatch(r"gfx1[1-9]..", target) else ""
-    return f"+wavefrontsize{wave_size}{true16}"
+def features(target: str, wave_size: int) -> str:
+    return ",".join(filter(None, [f"+wavefrontsize{wave_size}", _true16(target)]))
+
+
+def _true16(target: str) -> str:
+    return "+real-true16" if re.fullmatch(r"gfx1[1-9]..", target) else ""
 
 
 @cache
@@ -110,7 +118,7 @@ def _disassemble_into(pipe: int, target: str, wave_size: int, words: Sequence[in
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     library = _library()
     context = library.LLVMCreateDisasmCPUFeatures(
-        TRIPLE.encode(), target.encode(), _features(target, wave_size).encode(), None, 0, None, None
+        TRIPLE.encode(), target.encode(), features(target, wave_size).encode(), None, 0, None, None
     )
     text = ctypes.create_string_buffer(1024)
     for word in words:

@@ -14,6 +14,7 @@ _MASKS = ("op_sel", "op_sel_hi", "neg_lo", "neg_hi")
 _INPUT_MODIFIERS = {"neg": ("-", "neg("), "abs": ("|",), "sext": ("sext(",)}
 _ALWAYS_TAKEN = ("dpp_ctrl", "row_mask", "bank_mask", "bound_ctrl", "fi", "lane_selects")
 _NEVER_PRINTED = ("dfmt", "nfmt", "en", "nsa")
+_PRINTED_FIRST = {"v_interp": ("high", "clamp", "omod"), "buffer_store_lds": ("offset", "lds")}
 _TRIAL_VALUES = {"th": (2,), "format": (2,), "dmask": (1, 3, 15), "offset": (1, 0x102)}
 # Operands whose bit of op_sel picks no 16-bit half: it picks a byte, has another use, or has none.
 _WHOLE_OPERANDS = {
@@ -49,7 +50,30 @@ def learn_modifiers(specimen: Specimen, operands: list[Described]) -> Investigat
             tokens.append(token)
             found.add(meaning(name))
     tokens += [f"({name})" for name, field in free.items() if not field.mask or name in _NEVER_PRINTED]
-    return _with_unprinted_masks(specimen, tokens, operands)
+    tokens = _in_printed_order(specimen.line.mnemonic, _with_unprinted_masks(specimen, tokens, operands))
+    return tokens + (yield from _required_values(specimen, found))
+
+
+def _in_printed_order(mnemonic: str, tokens: list[str]) -> list[str]:
+    first = next((names for start, names in _PRINTED_FIRST.items() if mnemonic.startswith(start)), ())
+    return sorted(tokens, key=lambda token: token not in first)
+
+
+def _required_values(specimen: Specimen, printed: set[str]) -> Investigation[list[str]]:
+    """The fields that the specimen has to have set."""
+    fields = specimen.encoding.fields
+    names = [
+        name
+        for name in ("gds", "glc", "sdst", "dmask", "unorm", "r128")
+        if name in fields and fields[name].read(specimen.word) and fields[name].mask & ~specimen.encoding.mask
+        if not (name == "dmask" and name in printed)
+    ]
+    lines = yield from specimen.ask(fields[name].write(specimen.word, 0) for name in names)
+    return [
+        f"{name}={fields[name].read(specimen.word)}"
+        for name, line in zip(names, lines, strict=True)
+        if not line
+    ]
 
 
 def _is_taken(specimen: Specimen, name: str) -> Investigation[bool]:

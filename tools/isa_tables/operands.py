@@ -121,6 +121,7 @@ def _immediate_type(specimen: Specimen, shown: dict[int, str]) -> str | None:
 def _describe_register(specimen: Specimen, name: str, position: int) -> Investigation[Described]:
     bits = specimen.encoding.fields[name]
     trials = {"s": _REGISTER_CODES["s"], "v": _REGISTER_CODES["v"], "a": _REGISTER_CODES["a"]}
+    trials |= {"odd": _REGISTER_CODES["v" if bits.holds(FIRST_VGPR) else "a"] + 1}
     trials |= {"zero": ZERO, "half": FIRST_FLOAT, "1/2pi": FIRST_FLOAT + 8}
     words = {label: bits.write(specimen.word, code) for label, code in trials.items() if bits.holds(code)}
     if bits.holds(LITERAL) and specimen.encoding.takes_literal:
@@ -139,6 +140,8 @@ def _describe_register(specimen: Specimen, name: str, position: int) -> Investig
     element = _constant_type(shown, register.dwords)
     count = register.dwords // (2 if element.endswith("64") else 1)
     flags = _restrictions(set(words), shown) if meaning(name) != "sdst" else []
+    if specimen.dialect.record("vectors") and register.dwords > 1 and "odd" in shown:
+        flags.append("unaligned")
     flags += ["true16"] if register_text.endswith(".l") else []
     return Described(name, element if count == 1 else f"{element}x{count}", flags)
 
@@ -181,6 +184,8 @@ def _describe_implied(
     if text in ("vcc", "vcc_lo"):
         follows_source = any(operand.field_name.startswith("src") for operand in earlier)
         return Described("src.vcc" if follows_source else "sdst.vcc", "mask")
+    if text == "null":
+        return Described("soffset", "b32")
     if "dmask" in encoding.fields:
         return Described("vaddr", "coordinates")
     if "src.k" not in encoding.fields:

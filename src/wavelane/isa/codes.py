@@ -19,8 +19,15 @@ FLOATS = (0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0)
 
 # Targets that have tba and tma have four trap temporaries fewer, which leaves room for them.
 _FIRST_NUMBER = {
-    "s": 0, "flat_scratch": FLAT_SCRATCH, "xnack_mask": XNACK_MASK, "vcc": VCC,
-    "ttmp": TTMP0, "tba": TTMP0 + 12, "tma": TTMP0 + 14, "m0": M0, "exec": EXEC,
+    "s": 0,
+    "flat_scratch": FLAT_SCRATCH,
+    "xnack_mask": XNACK_MASK,
+    "vcc": VCC,
+    "ttmp": TTMP0,
+    "tba": TTMP0 + 12,
+    "tma": TTMP0 + 14,
+    "m0": M0,
+    "exec": EXEC,
 }
 _NUMBERED_FILES = ("s", "ttmp")
 _WIDEST_ALIGNMENT = 4
@@ -49,7 +56,7 @@ class OperandCodes:
             fits = number + dwords <= VECTOR_REGISTERS
             return Named(kind, number, _range_text(prefix, number, dwords)) if fits else None
         code %= FIRST_VGPR
-        return self._scalar_register(code, dwords) if code < ZERO else self._constant(code)
+        return self._scalar_register(code, dwords) if code < ZERO else self._constant(code, dwords)
 
     def _scalar_register(self, code: int, dwords: int) -> Named | None:
         name = next((name for name, codes in self._files.items() if code in codes), None)
@@ -71,7 +78,7 @@ class OperandCodes:
         is_whole = dwords == len(self._files[name])
         return Named(Kind.SGPR, number, name if is_whole else name + ("_lo", "_hi")[index])
 
-    def _constant(self, code: int) -> Named | None:
+    def _constant(self, code: int, dwords: int) -> Named | None:
         if code <= ZERO + LARGEST_INTEGER:
             return Named(Kind.INTEGER, code - ZERO)
         if code <= ZERO + LARGEST_INTEGER - SMALLEST_INTEGER:
@@ -80,6 +87,8 @@ class OperandCodes:
             return Named(Kind.FLOAT, FLOATS[code - FIRST_FLOAT])
         match self._specials.get(code):
             case None:
+                return None
+            case "lds_direct" if dwords > 1:
                 return None
             case "inverse_two_pi":
                 return Named(Kind.FLOAT, INVERSE_TWO_PI)

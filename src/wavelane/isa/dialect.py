@@ -1,5 +1,6 @@
 """What `tables/encodings.ini` says about one target: its encodings, register numbers and symbolic names."""
 
+import re
 from collections.abc import Iterator, Mapping
 from configparser import ConfigParser
 from functools import cache, cached_property
@@ -9,6 +10,7 @@ from pathlib import Path
 from wavelane.isa.fields import Field, parse_field
 
 TABLES = Path(__file__).parent / "tables"
+_SETTING = re.compile(r"(\S+)=(\S*)")
 _SETTINGS = frozenset({"size", "literal", "like", "options", "partner"})
 _OPERAND_ROLES = frozenset(
     {"vdst", "sdst", "src", "src0", "src1", "src2", "src3", "src4", "simm16", "attr", "target"}
@@ -82,7 +84,7 @@ class Dialect:
         for ancestor in self.lineage:
             for name, settings in sections[ancestor].items():
                 if name != "extends":
-                    self._records.setdefault(name, {}).update(item.split("=") for item in settings.split())
+                    self._records.setdefault(name, {}).update(_SETTING.findall(settings))
         self._encodings: dict[str, Encoding] = {}
 
     def record(self, name: str) -> dict[str, str]:

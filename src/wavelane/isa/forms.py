@@ -13,11 +13,12 @@ Its flags are:
 - `neg`, `abs`, `sext`: it takes that input modifier;
 - `op_sel`: that field picks its half; `true16`: it is written with `.l` or `.h`;
 - `vector`, `scalar`, `register`, `no-sgpr`, `no-literal`: what it must be;
+- `unaligned`: its range may start at an odd register, on a target where others may not;
 - `signed`: an immediate that is sign-extended; `hidden`: it is not printed.
 
 After `|` come the modifiers, by field. `op_sel:013` is a mask, printed as a list of those bits (`-` stands
 for a place that is always 0, and a final `*` for a default of all ones). One in parentheses is not printed.
-The word `wave32` marks a form that wave64 lacks.
+`gds=1` requires a field to have that value. The word `wave32` marks a form that wave64 lacks.
 """
 
 from collections.abc import Iterable
@@ -61,6 +62,7 @@ class Slot:
         self.is_immediate = not self.dwords and self.type not in VARIABLE_TYPES
         self._codes = operand_codes(dialect)
         self._kinds = self._allowed_kinds(encoding)
+        self._needs_even = "even" in dialect.record("vectors") and "unaligned" not in flags
         self._numbers_halves = "true16" in flags and "op_sel" not in encoding.fields
 
         index = (
@@ -96,6 +98,8 @@ class Slot:
     def operand(self, code: int, dwords: int) -> Operand | None:
         named = self.resolve(code, dwords)
         if named is None or named.kind not in self._kinds:
+            return None
+        if self._needs_even and dwords > 1 and named.kind in _VECTORS and code % 2:
             return None
         return Operand(self.role, named.kind, named.value, dwords, high_half=self.names_high_half(code))
 
@@ -137,12 +141,18 @@ class Form:
         self.exists = "wave32" not in modifiers or wave_size == 32
         self.written_operands = self._parse_operands(operands)  # None stands for `off`
         self.slots = [slot for slot in self.written_operands if slot]
-        self.modifiers = [_parse_modifier(token, encoding) for token in modifiers if token != "wave32"]
+        self.modifiers = [
+            _parse_modifier(token, encoding) for token in modifiers if token != "wave32" and "=" not in token
+        ]
 
         used = union(slot.field.mask | slot.modifier_bits for slot in self.slots)
         used |= union(modifier.bits for modifier in self.modifiers) | encoding.mask | encoding.opcode.mask
         # A modifier that the instruction does not take would otherwise be dropped in silence.
-        self.forbidden_bits = union(field.mask for field in encoding.modifier_fields.values()) & ~used
+        self.fixed_mask = union(field.mask for field in encoding.modifier_fields.values()) & ~used
+        self.fixed_bits = 0
+        for name, value in (token.split("=") for token in modifiers if "=" in token):
+            self.fixed_mask |= encoding.fields[name].mask
+            self.fixed_bits = encoding.fields[name].write(self.fixed_bits, int(value))
 
     def _parse_operands(self, tokens: list[str]) -> list[Slot | None]:
         slots: list[Slot | None] = []

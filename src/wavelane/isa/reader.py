@@ -39,7 +39,7 @@ class Reader:
     def read(self, word: int, code: bytes, address: int) -> Instruction | None:
         """The instruction at the start of `code`, whose bits are `word`; None if it is malformed."""
         form = self.form
-        if word & form.forbidden_bits or (modifiers := self.modifiers(word)) is None:
+        if word & form.fixed_mask != form.fixed_bits or (modifiers := self.modifiers(word)) is None:
             return None
         if (operands := self._operands(word, modifiers)) is None:
             return None
