@@ -1,0 +1,88 @@
+"""What a program may use on each target, and how a seed's program is built."""
+
+from dataclasses import dataclass
+from enum import Enum, Flag, auto
+
+
+class Has(Flag):
+    """Kept apart from wavelane's own features, so that a mistake there cannot hide itself."""
+
+    NOTHING = 0
+    FLAT = auto()
+    DOUBLE_MIN_MAX_ATOMICS = auto()  # LLVM 22 crashes on those of gfx702
+    HALF = auto()  # arithmetic at 16 bits, not only conversions
+    BYTE_PERMUTE = auto()
+    LDS_PERMUTE = auto()
+    SPLIT_PERMUTE = auto()  # ds_bpermute stays inside 32 lanes
+    LLVM_DISASSEMBLER = auto()
+    DPP = auto()
+    WAVE_DPP = auto()  # shifts of the whole wave, and row broadcasts
+    ROW_DPP = auto()  # row_share, row_xmask, DPP8 and permlane16
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """Targets of one dialect get the same programs, and share the host's results."""
+
+    wave_size: int
+    abilities: Has
+
+    def has(self, needed: Has) -> bool:
+        return needed in self.abilities
+
+
+@dataclass(frozen=True)
+class Family:
+    abilities: Has
+    wave_sizes: tuple[int, ...]  # the usual one first
+    buffer_flags: int  # the last word of a raw buffer's descriptor
+
+    def dialect(self, *, wave64: bool = False) -> Dialect:
+        return Dialect(64 if wave64 and 64 in self.wave_sizes else self.wave_sizes[0], self.abilities)
+
+
+_SINCE_GCN3 = (
+    Has.FLAT
+    | Has.DOUBLE_MIN_MAX_ATOMICS
+    | Has.HALF
+    | Has.BYTE_PERMUTE
+    | Has.LDS_PERMUTE
+    | Has.DPP
+    | Has.LLVM_DISASSEMBLER
+)
+_RDNA = _SINCE_GCN3 | Has.ROW_DPP
+_FAMILIES = {
+    "gfx600": Family(Has.DOUBLE_MIN_MAX_ATOMICS, (64,), 0x00027000),
+    "gfx702": Family(Has.FLAT, (64,), 0x00027000),
+    "gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950": Family(_SINCE_GCN3 | Has.WAVE_DPP, (64,), 0x00027000),
+    "gfx1010 gfx1030 gfx1100 gfx1151": Family(_RDNA | Has.SPLIT_PERMUTE, (32, 64), 0x31016000),
+    "gfx1201": Family(_RDNA, (32, 64), 0x31016000),
+    "gfx1250": Family(_RDNA, (32,), 0),
+}
+FAMILIES = {target: family for targets, family in _FAMILIES.items() for target in targets.split()}
+
+
+class Flush(Enum):
+    """The float widths whose denormals a program is built to flush."""
+
+    NONE = ()
+    SINGLE = (32,)
+    ALL = (16, 32, 64)
+
+
+@dataclass(frozen=True)
+class Build:
+    level: int
+    flush: Flush
+
+    @classmethod
+    def for_seed(cls, seed: int) -> "Build":
+        turn, level = divmod(seed, 4)
+        return cls(level, _FLUSH_ROTA[turn % len(_FLUSH_ROTA)])
+
+    def within(self, dialect: Dialect) -> "Build":
+        """Unoptimised code reaches every variable through a generic pointer."""
+        return self if dialect.has(Has.FLAT) else Build(max(self.level, 1), self.flush)
+
+
+_FLUSH_ROTA = (Flush.NONE, Flush.SINGLE, Flush.NONE, Flush.NONE, Flush.ALL, Flush.NONE)
