@@ -76,6 +76,8 @@ def _opencl(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterat
     standard = "CL3.0" if request.compiler.built_in else "CL2.0"
     device = [
         *("-x", "cl", f"-cl-std={standard}", "-cl-no-stdinc", "-nostdinc", *_device(request)),
+        # A warning in every OpenCL compiler that kernels have been written for.
+        "-Wno-error=incompatible-pointer-types",
         # Drops the callable twin that clang makes of each kernel.
         *("-mllvm", "-amdgpu-internalize-symbols"),
         *_source_flags(request),

@@ -7,7 +7,7 @@ from wavelane.toolchain.request import Request
 
 # Clang warns about the callable twin that it makes of each OpenCL kernel, and may quote a line.
 _TWIN_WARNING = re.compile(
-    r"^.*warning: .*(?:__clang_ocl_kern_imp_|local memory global used by non-kernel function).*\n(?: +\d* \|.*\n)*",
+    r"^.*warning: .*(?:__clang_ocl_kern_imp_|local memory global used by non-kernel).*\n(?: +\d* \|.*\n)*",
     re.MULTILINE,
 )
 _WARNING_COUNT = re.compile(r"^\d+ warnings? generated.*\n?", re.MULTILINE)
@@ -27,8 +27,8 @@ _BEYOND = {
     "llvm": _LIBRARY_SYMBOL,
 }
 _PACKAGES = {
-    "hip": "ROCm's device libraries and HIP headers (Debian: rocm-device-libs and libamdhip64-dev; "
-    "conda-forge: rocm-device-libs and hip-runtime-amd; PyPI: triton)",
+    "hip": "ROCm's device libraries (rocm-device-libs, in Debian and conda-forge) and HIP's headers "
+    "(ROCm's hip-dev, Debian's libamdhip64-dev)",
     "opencl": "ROCm's device libraries (rocm-device-libs, in Debian and conda-forge)",
     "llvm": "ROCm's device libraries (rocm-device-libs, in Debian and conda-forge; PyPI: triton)",
 }

@@ -28,8 +28,8 @@ _FAMILIES = {
     "half_powr": "__WL_MATH_2(float, {0}, __wl_powr)",
     "isnan|isinf|isfinite|isnormal|signbit": "__WL_CLASSIFICATION({0})",
     "is(?:greater|less)(?:equal)?|islessgreater|isunordered": "__WL_COMPARISON({0})",
-    f"convert_({_INTEGER})({_WIDTH}|)(_sat|)({_ROUNDING})": "__WL_CONVERT_TO_INTEGER({0}, {1}, {2}, {3}, {4})",
-    f"convert_({_REAL})({_WIDTH}|)({_ROUNDING})": "__WL_CONVERT_TO_REAL({0}, {1}, {2}, {3})",
+    f"convert_({_INTEGER})({_WIDTH}|)(_sat|)({_ROUNDING})": "__WL_CONVERT_WHOLE({0}, {1}, {2}, {3}, {4})",
+    f"convert_({_REAL})({_WIDTH}|)({_ROUNDING})": "__WL_CONVERT_REAL({0}, {1}, {2}, {3})",
     f"vload({_WIDTH})": "__WL_VLOAD({1})",
     f"vstore({_WIDTH})": "__WL_VSTORE({1})",
     "vloada?_half": "__WL_LOAD_HALF({0})",
@@ -46,7 +46,7 @@ _FAMILIES = {
     "atomic_init": "__WL_ATOMIC({0}, __WL_INIT)",
     "(atomic_flag_test_and_set)(?:_explicit)?": "__WL_EACH_SHARED_SPACE(__WL_TEST_AND_SET, {1})",
     "(atomic_flag_clear)(?:_explicit)?": "__WL_EACH_SHARED_SPACE(__WL_CLEAR, {1})",
-    "sub_group_(reduce|scan_inclusive|scan_exclusive)_(add|min|max)": "__WL_SUB_GROUP_COLLECTIVE({0}, {1}, {2})",
+    "sub_group_(reduce|scan_(?:in|ex)clusive)_(add|min|max)": "__WL_SUB_GROUP_COLLECTIVE({0}, {1}, {2})",
 }
 _REINTERPRETATION = rf"as_((?:{_INTEGER}|{_REAL})(?:{_WIDTH})?|size_t|ptrdiff_t|u?intptr_t)"
 _CALL = re.compile(r"\b([a-z]\w*)[\s)]*\(")

@@ -26,10 +26,12 @@ _LIBRARY_PLACES = (
 )
 # In the order of linking: each calls into the later ones.
 _LIBRARIES = {
-    "hip": ("ocml.bc", "ockl.bc"),
+    "hip": ("hip.bc", "ocml.bc", "ockl.bc"),
     "opencl": ("opencl.bc", "ocml.bc", "ockl.bc"),
     "llvm": ("ocml.bc", "ockl.bc"),
 }
+# Only older HIP headers need it.
+_OPTIONAL_LIBRARY = "hip.bc"
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,9 @@ def find_rocm(request: Request) -> Rocm | None:
         return None
     for root in _roots(request):
         for folder in _library_folders(root):
-            libraries = tuple(folder / name for name in names)
-            if all(map(os.path.isfile, libraries)) and _knows(folder, request.target.name):
+            libraries = tuple(folder / name for name in names if os.access(folder / name, os.R_OK))
+            missing = set(names) - {library.name for library in libraries} - {_OPTIONAL_LIBRARY}
+            if not missing and _knows(folder, request.target.name):
                 headers = root / "include"
                 return Rocm(libraries, headers if os.access(headers / "hip/hip_runtime.h", os.R_OK) else None)
     return None

@@ -42,11 +42,15 @@ using __wl_promoted = typename __wl_promotion<
 #define __WL_XYZW(T) T x, T y, T z, T w
 #define __WL_XN(T) T x, int n
 
-#define __WL_FROM_OCML(name, parameters, arguments)                                \
-  extern "C" __device__ float __ocml_##name##_f32(parameters(float));              \
-  extern "C" __device__ double __ocml_##name##_f64(parameters(double));            \
+// Installed HIP headers also call some of these directly.
+#define __WL_DECLARE_OCML(name, parameters)                           \
+  extern "C" __device__ float __ocml_##name##_f32(parameters(float)); \
+  extern "C" __device__ double __ocml_##name##_f64(parameters(double));
+#define __WL_FROM_OCML(name, parameters, arguments) \
+  __WL_DECLARE_OCML(name, parameters)               \
   __WL_THREE_SPELLINGS(name, real, parameters, __ocml_##name##_f32 arguments, __ocml_##name##_f64 arguments)
-#define __WL_FROM_COMMON(name, parameters, arguments) __WL_DEFINED_AS(name, real, parameters, __wl_##name arguments)
+#define __WL_FROM_COMMON(name, parameters, arguments) \
+  __WL_DECLARE_OCML(name, parameters) __WL_DEFINED_AS(name, real, parameters, __wl_##name arguments)
 
 // ROCm's math library takes over where it is installed.
 #ifdef __WL_HAS_OCML

@@ -73,7 +73,7 @@
   }
 #define __WL_COMPARE_EXCHANGE(space, T, name) \
   __WL_COMPARE_EXCHANGE_FROM(__private, space, T, name) __WL_COMPARE_EXCHANGE_FROM(__WL_ELSEWHERE, space, T, name)
-#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)
+#ifndef __opencl_c_named_address_space_builtins
 #define __WL_ELSEWHERE __generic
 #else
 #define __WL_ELSEWHERE __global

@@ -40,11 +40,11 @@
 #define __WL_CONVERT_BODY8 __WL_CONVERT_BODY2
 #define __WL_CONVERT_BODY16 __WL_CONVERT_BODY2
 
-#define __WL_CONVERT_TO_INTEGER(name, To, n, sat, rounding)                                                  \
+#define __WL_CONVERT_WHOLE(name, To, n, sat, rounding)                                                  \
   __WL_EACH_INTEGER(__WL_INTEGER_TO_INTEGER, __wl_##name, To, sizeof(#sat) > 1)                              \
   __WL_EACH_REAL(__WL_REAL_TO_INTEGER, __wl_##name, To, sizeof(#sat) > 1, __WL_MODE(rounding, __wl_rtz))     \
   __WL_EACH_TYPE(__WL_CONVERT_ELEMENTS, name, To, n, __wl_##name)
 
-#define __WL_CONVERT_TO_REAL(name, To, n, rounding)                                    \
+#define __WL_CONVERT_REAL(name, To, n, rounding)                                    \
   __WL_EACH_TYPE(__WL_ANY_TO_REAL, __wl_##name, To, __WL_MODE(rounding, __wl_rte))     \
   __WL_EACH_TYPE(__WL_CONVERT_ELEMENTS, name, To, n, __wl_##name)

@@ -9,6 +9,18 @@
 #define __OPENCL_VERSION__ __OPENCL_C_VERSION__
 #endif
 
+// Clang looks at these to choose which functions of an installed library to declare.
+#if __OPENCL_C_VERSION__ >= 200
+#define __opencl_c_subgroups 1
+#define __opencl_subgroup_builtins 1
+#define cl_khr_subgroup_ballot 1
+#define cl_khr_subgroup_shuffle 1
+#define cl_khr_subgroup_shuffle_relative 1
+#endif
+#if __OPENCL_C_VERSION__ != 200 && !defined(__opencl_c_generic_address_space)
+#define __opencl_c_named_address_space_builtins 1
+#endif
+
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;

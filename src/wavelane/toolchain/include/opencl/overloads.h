@@ -19,7 +19,7 @@
 #define __WL_VECTOR(T, n) __WL_JOIN(T, n)
 
 // Each address space has overloads of its own, as the first GCN chips have no generic pointers.
-#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)
+#ifndef __opencl_c_named_address_space_builtins
 #define __WL_IF_GENERIC(F, ...) F(__generic, __VA_ARGS__)
 #else
 #define __WL_IF_GENERIC(F, ...)
