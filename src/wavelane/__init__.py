@@ -1,1 +1,36 @@
 """An AMD GPU in software."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from wavelane.errors import Error, Hang, InputError, KernelFault, Unsupported
+from wavelane.results import Progress, RunResult
+
+if TYPE_CHECKING:
+    from wavelane.runtime import Buffer, Gpu, Kernel, Local, Module
+
+__all__ = [
+    "Buffer",
+    "Error",
+    "Gpu",
+    "Hang",
+    "InputError",
+    "Kernel",
+    "KernelFault",
+    "Local",
+    "Module",
+    "Progress",
+    "RunResult",
+    "Unsupported",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The runtime brings NumPy and LLVM with it, which commands such as `disasm` do without."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module("wavelane.runtime"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

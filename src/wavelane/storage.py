@@ -10,7 +10,23 @@ from typing import BinaryIO
 
 import platformdirs
 
+from wavelane.errors import InputError
+
+LARGEST_INPUT = 4 << 30
 _SEAL_BYTES = hashlib.sha256().digest_size
+
+
+def read_input(path: Path, limit: int = LARGEST_INPUT) -> bytes:
+    """The contents of a file that the user named."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{path}: not a file")
+        if status.st_size > limit:
+            raise InputError(f"{path}: {status.st_size:,} bytes are over the limit of {limit:,}")
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
 @contextlib.contextmanager

@@ -22,23 +22,26 @@ class Feature(Enum):
 
     # Arithmetic and lanes
     CARRY_IN_PLAIN_ADD = auto()  # v_add_u32 or v_add_i32 writes a carry
-    CLEARS_HIGH_HALF = auto()  # 16-bit results clear bits 31:16, unless the instruction has op_sel
-    MAC_F16_KEEPS_HIGH_HALF = auto()
+    CLEARS_HIGH_HALF = auto()  # 16-bit results clear bits 31:16
+    OP_SEL_KEEPS_HIGH_HALF = auto()  # instructions with op_sel, and v_mac_f16, are exempt from that
     INTEGER_CLAMP = auto()
     MIN_MAX_FLUSH = auto()  # v_min_f32 and v_max_f32 obey the denormal mode
     NARROW_TRIG_RANGE = auto()  # v_sin and v_cos take at most 256 turns
     OMOD_IGNORES_MODE = auto()  # output modifiers apply whatever the denormal and IEEE modes
-    CMPX_WRITES_SGPR = auto()
+    TIED_MAX_SETS_SCC = auto()  # s_max of equal values, as the newer manuals have it
+    SWIZZLE_ROTATES = auto()  # ds_swizzle_b32 has the rotate and FFT patterns
     PERMUTE_WITHIN_32_LANES = auto()  # ds_bpermute stays inside each half of a wave64
     FNUZ_FP8 = auto()  # FP8 has no negative zero or infinity, and a bias one higher
 
     # Memory
     M0_BOUNDS_LDS = auto()
+    SCRATCH_BASE_IN_HWREG = auto()  # FLAT_SCRATCH is set by s_setreg
     BUFFER_OOB_SELECT = auto()  # the descriptor picks the bounds test
     BUFFER_CHECK_COUNTS_SIZE = auto()
     BUFFER_RECORDS_IN_BYTES = auto()  # unless swizzled, even with a stride
     BUFFER_TWO_BIT_SWIZZLE = auto()  # the swizzle field gives the element size
     BUFFER_ELEMENT_SIZE_FIELD = auto()
     BUFFER_WIDE_DESCRIPTOR = auto()  # a 57-bit base and 45-bit record count
-    SIGNED_SCRATCH_OFFSETS = auto()
+    SIGNED_LANE_OFFSETS = auto()  # the 32-bit offset beside a scalar base
+    ATOMIC_ADD_FLUSHES = auto()  # global f32 atomic adds flush denormals
     D16_CLEARS_OTHER_HALF = auto()  # the effect of SRAM ECC, which these chips ship with

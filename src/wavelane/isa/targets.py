@@ -35,7 +35,7 @@ def _features(names: str) -> frozenset[Feature]:
 
 _GCN1 = Target(
     "gfx600",
-    _features("""IEEE_MODE_BITS CARRY_IN_PLAIN_ADD CLEARS_HIGH_HALF NARROW_TRIG_RANGE CMPX_WRITES_SGPR
+    _features("""IEEE_MODE_BITS CARRY_IN_PLAIN_ADD CLEARS_HIGH_HALF NARROW_TRIG_RANGE
                  M0_BOUNDS_LDS BUFFER_ELEMENT_SIZE_FIELD"""),
     relatives=("gfx601", "gfx602"),
 )
@@ -45,7 +45,7 @@ _GCN3 = _GCN2.successor(
 )
 _GCN5 = _GCN3.successor(
     "gfx900",
-    gains="FLAT_SCRATCH_IS_POINTER MAC_F16_KEEPS_HIGH_HALF MIN_MAX_FLUSH",
+    gains="ATOMIC_ADD_FLUSHES SWIZZLE_ROTATES FLAT_SCRATCH_IS_POINTER OP_SEL_KEEPS_HIGH_HALF MIN_MAX_FLUSH",
     loses="CARRY_IN_PLAIN_ADD NARROW_TRIG_RANGE M0_BOUNDS_LDS BUFFER_RECORDS_IN_BYTES "
     "BUFFER_ELEMENT_SIZE_FIELD",
     relatives="gfx902 gfx909 gfx90c gfx9-generic",
@@ -55,14 +55,14 @@ _VEGA20 = _GCN5.successor("gfx906", relatives="gfx904 gfx9-generic")
 _CDNA1 = _VEGA20.successor("gfx908", gains="ACCUMULATION_REGISTERS D16_CLEARS_OTHER_HALF")
 _CDNA2 = _CDNA1.successor("gfx90a", gains="UNIFIED_REGISTER_FILE PACKED_THREAD_IDS KERNARG_PRELOAD")
 _CDNA3 = _CDNA2.successor(
-    "gfx942", gains="ARCHITECTED_SCRATCH FNUZ_FP8", relatives="gfx940 gfx941 gfx9-4-generic"
+    "gfx942", gains="ARCHITECTED_SCRATCH FNUZ_FP8 TIED_MAX_SETS_SCC", relatives="gfx940 gfx941 gfx9-4-generic"
 )
 _CDNA4 = _CDNA3.successor("gfx950", loses="FNUZ_FP8", relatives="gfx9-4-generic")
 
 _RDNA1 = _VEGA20.successor(
     "gfx1010",
-    gains="WAVE32 PERMUTE_WITHIN_32_LANES BUFFER_OOB_SELECT",
-    loses="GPR_INDEX_MODE CLEARS_HIGH_HALF CMPX_WRITES_SGPR",
+    gains="WAVE32 SCRATCH_BASE_IN_HWREG PERMUTE_WITHIN_32_LANES BUFFER_OOB_SELECT",
+    loses="GPR_INDEX_MODE CLEARS_HIGH_HALF",
     relatives="gfx1011 gfx1012 gfx1013 gfx10-1-generic",
 )
 _RDNA2 = _RDNA1.successor(
@@ -71,18 +71,21 @@ _RDNA2 = _RDNA1.successor(
 _RDNA3 = _RDNA2.successor(
     "gfx1100",
     gains="PACKED_THREAD_IDS ARCHITECTED_SCRATCH BUFFER_CHECK_COUNTS_SIZE BUFFER_TWO_BIT_SWIZZLE",
+    loses="SCRATCH_BASE_IN_HWREG",
     relatives="gfx1101 gfx1102 gfx1103 gfx11-generic",
 )
-_RDNA35 = _RDNA3.successor("gfx1151", relatives="gfx1150 gfx1152 gfx1153 gfx11-generic")
+_RDNA35 = _RDNA3.successor(
+    "gfx1151", gains="TIED_MAX_SETS_SCC", relatives="gfx1150 gfx1152 gfx1153 gfx11-generic"
+)
 _RDNA4 = _RDNA35.successor(
     "gfx1201",
-    gains="GROUP_IDS_IN_TTMP OMOD_IGNORES_MODE SIGNED_SCRATCH_OFFSETS",
-    loses="IEEE_MODE_BITS PERMUTE_WITHIN_32_LANES",
+    gains="GROUP_IDS_IN_TTMP OMOD_IGNORES_MODE",
+    loses="ATOMIC_ADD_FLUSHES IEEE_MODE_BITS PERMUTE_WITHIN_32_LANES",
     relatives="gfx1200 gfx12-generic",
 )
 _CDNA5 = _RDNA4.successor(
     "gfx1250",
-    gains="VGPR_MSB KERNARG_PRELOAD CLUSTERS BUFFER_WIDE_DESCRIPTOR D16_CLEARS_OTHER_HALF",
+    gains="SIGNED_LANE_OFFSETS VGPR_MSB KERNARG_PRELOAD CLUSTERS BUFFER_WIDE_DESCRIPTOR D16_CLEARS_OTHER_HALF",
     relatives="gfx1251",
 )
 

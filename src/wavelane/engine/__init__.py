@@ -1,0 +1,1 @@
+"""Turns semantics into native code, and runs it."""

@@ -1,0 +1,83 @@
+"""The device's virtual addresses."""
+
+import bisect
+import collections
+import ctypes
+from dataclasses import dataclass
+
+from wavelane.engine.state import Window, round_up
+from wavelane.errors import InputError
+from wavelane.semantics.wave import SCRATCH_ADDRESS
+
+_FIRST_ADDRESS = 0x10_0000_0000
+_ALIGNMENT = 1 << 16
+# Addresses are never used twice. Gaps begin at 4 GiB, which no 32-bit offset can cross, and narrow as the first
+# half of the space fills up, so that hundreds of millions of allocations still fit.
+_WIDE_GAPS_END = _FIRST_ADDRESS + (1 << 46)
+_GAP_SHIFT = 14
+_FREED_REMEMBERED = 1024
+
+
+@dataclass(eq=False)
+class Mapping:
+    start: int
+    size: int
+    host: int
+    writable: bool
+    label: str
+    is_freed: bool = False
+    stands_for_missing_service: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + self.size
+
+
+class AddressSpace:
+    """Whoever maps host memory keeps it alive until it is unmapped, and changes nothing during a launch."""
+
+    def __init__(self) -> None:
+        self._mappings: list[Mapping] = []
+        self._freed: collections.deque[Mapping] = collections.deque(maxlen=_FREED_REMEMBERED)
+        self._next = _FIRST_ADDRESS
+
+    def reserve(self, size: int) -> int:
+        start = self._next
+        gap = max(_ALIGNMENT, (_WIDE_GAPS_END - start) >> _GAP_SHIFT)
+        if start + size + gap > SCRATCH_ADDRESS:
+            raise InputError("this Gpu has used up its virtual addresses; make a new one")
+        self._next = round_up(start + size + gap, _ALIGNMENT)
+        return start
+
+    def map(
+        self, host: int, size: int, label: str, *, writable: bool = True, at: int | None = None
+    ) -> Mapping:
+        mapping = Mapping(self.reserve(size) if at is None else at, size, host, writable, label)
+        bisect.insort(self._mappings, mapping, key=_start)
+        return mapping
+
+    def unmap(self, mapping: Mapping, *, remember: bool = True) -> None:
+        if not mapping.is_freed:
+            mapping.is_freed = True
+            del self._mappings[
+                self._mappings.index(mapping, bisect.bisect_left(self._mappings, mapping.start, key=_start))
+            ]
+            if remember:
+                self._freed.append(mapping)
+
+    def nearest(self, address: int) -> Mapping | None:
+        def distance(mapping: Mapping) -> int:
+            return max(mapping.start - address, address - mapping.end + 1, 0)
+
+        return min((*self._mappings, *self._freed), key=distance, default=None)
+
+    def windows(self) -> ctypes.Array[Window]:
+        """For native code: sorted, after an empty one at address zero."""
+        rows = (
+            (each.start, each.size, each.size * each.writable, each.host, True) for each in self._mappings
+        )
+        return (Window * (len(self._mappings) + 1))(Window(), *rows)
+
+
+def _start(mapping: Mapping) -> int:
+    return mapping.start

@@ -1,0 +1,1 @@
+"""Emits the native code. Nothing here runs while a kernel does."""

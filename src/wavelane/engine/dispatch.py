@@ -1,0 +1,98 @@
+"""One launch as the engine sees it, and the host thread's share of it."""
+
+import ctypes
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from wavelane.engine.groups import Group, GroupLayout, WaveView
+from wavelane.engine.host_memory import Block
+from wavelane.engine.library import library
+from wavelane.engine.program import Program
+from wavelane.engine.state import VGPRS_START, Context, Grid, IdField, Status, Window, WorkerState
+from wavelane.errors import Error
+
+
+class Dispatch:
+    """Before it runs, the caller gives `entry_waves` the registers, pc and mode with which each group begins."""
+
+    def __init__(
+        self,
+        program: Program,
+        windows: ctypes.Array[Window],
+        layout: GroupLayout,
+        groups: Sequence[int],
+        id_fields: Sequence[IdField],
+        entry_vgprs: int,
+    ) -> None:
+        self.program, self.windows, self.layout = program, windows, layout
+        image_bytes = VGPRS_START + 4 * layout.wave_size * entry_vgprs
+        assert image_bytes <= layout.wave_bytes
+        self._images = Block(layout.waves * image_bytes)
+        self.entry_waves = [
+            WaveView(self._images, index * image_bytes, entry_vgprs, layout.wave_size)
+            for index in range(layout.waves)
+        ]
+        for index, wave in enumerate(self.entry_waves):
+            layout.describe(wave.state, index)
+        self.grid = Grid(
+            groups=tuple(groups),
+            total=math.prod(groups),
+            waves=layout.waves,
+            wave_bytes=layout.wave_bytes,
+            images=self._images.address,
+            image_bytes=image_bytes,
+            id_field_count=len(id_fields),
+            id_fields=tuple(id_fields),
+        )
+        self.grid_address = ctypes.addressof(self.grid)
+
+
+@dataclass
+class WaveError(Exception):
+    """A wave cannot go on. The runtime, which knows names and source lines, turns this into a public error."""
+
+    group: Group
+    wave: WaveView
+    context: Context
+    cause: Error | None = None  # why its instruction could not be bound
+
+
+class Worker:
+    """The state of one host thread: its resident groups and its counters."""
+
+    def __init__(self, dispatch: Dispatch) -> None:
+        self._dispatch = dispatch
+        self._block = Block(ctypes.sizeof(WorkerState))
+        self.address = self._block.address
+        self.state = WorkerState.from_buffer(self._block.data)
+        self.context: Context = self.state.context
+        self.context.code = ctypes.addressof(dispatch.program.code)
+        self.context.windows, self.context.window_count = (
+            ctypes.addressof(dispatch.windows),
+            len(dispatch.windows),
+        )
+        library().connect(self.context)
+        self.groups: list[Group] = []
+        self.add_slots(1)
+
+    def add_slots(self, count: int) -> None:
+        self.groups += [Group(self._dispatch.layout) for _ in range(count)]
+        self._slots = (ctypes.c_void_p * len(self.groups))(*(group.address for group in self.groups))
+        self.state.slots, self.state.slot_count = ctypes.addressof(self._slots), len(self.groups)
+
+    def live_groups(self) -> Iterator[Group]:
+        return (group for group in self.groups if group.state.live_waves)
+
+    def run(self, instructions: int) -> None:
+        library().run_worker(self._dispatch.grid_address, self.address, instructions)
+
+    def help(self, group: Group, wave: WaveView) -> None:
+        """Give a wave the handler that it lacks, or raise for the fault that it has met."""
+        if wave.status is not Status.UNBOUND:
+            raise WaveError(group, wave, self.context)
+        try:
+            self._dispatch.program.bind(wave.state.pc, wave.state.mode)
+        except Error as error:
+            raise WaveError(group, wave, self.context, error) from None
+        wave.state.status = Status.READY

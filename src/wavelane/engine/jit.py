@@ -1,0 +1,132 @@
+"""Compiles emitted modules for this host, keeps them on disk, and loads them into the process."""
+
+import ctypes
+import functools
+import hashlib
+import io
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import llvmlite
+from llvmlite import binding, ir
+
+from wavelane.engine.codegen.routines import NAME_PLACEHOLDER
+from wavelane.errors import Unsupported
+from wavelane.storage import DiskCache
+
+_PACKAGE = Path(__file__).parent.parent
+_SOURCES = ("engine/**/*.py", "semantics/**/*.py", "isa/features.py", "isa/targets.py", "isa/operands.py")
+_ELF_MAGIC = b"\x7fELF"
+
+
+class Jit:
+    """Many requests come to the same code, on different targets for one. So a request names code by a hash of
+    its IR, and the machine code is kept under that hash."""
+
+    def __init__(self) -> None:
+        binding.initialize_native_target()
+        binding.initialize_native_asmprinter()
+        self._triple, self._cpu = binding.get_process_triple(), binding.get_host_cpu_name()
+        self._features = binding.get_host_cpu_features().flatten()
+        self._host = f"{llvmlite.__version__} {self._triple} {self._cpu} {self._features}"
+        self._sources = _hash_of_sources()
+        self._machine = self._new_machine()
+        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), self._new_machine())
+        self._names, self._objects = DiskCache("handlers"), DiskCache("native")
+        self._loaded: set[str] = set()
+        self._lock = threading.RLock()
+
+    def request(self, key: str, emit: Callable[[], ir.Module]) -> str:
+        """Load the module that `key` stands for, and return its name. `emit` is called only if it is new."""
+        key = f"{self._sources} {self._host} {key}"
+        with self._lock:
+            known = self._names.get(key)
+            if known and self._load(known.decode()):
+                return known.decode()
+            text = str(emit())
+            name = hashlib.sha256((_hash_of_file(Path(__file__)) + self._host + text).encode()).hexdigest()[
+                :32
+            ]
+            if not self._load(name):
+                code = self._compile(text.replace(NAME_PLACEHOLDER, f"wavelane.{name}."))
+                self._objects.put(name, code)
+                self._add(name, code)
+            self._names.put(key, name.encode())
+            return name
+
+    def address(self, module: str, function: str) -> int:
+        """Ask after a batch of requests: code that is linked together shares pages."""
+        with self._lock:
+            self._engine.finalize_object()
+            address: int = self._engine.get_function_address(f"wavelane.{module}.{function}")
+        assert address, f"{function} is missing from its module"
+        return address
+
+    def _load(self, name: str) -> bool:
+        if name not in self._loaded and (code := self._objects.get(name)):
+            self._add(name, code)
+        return name in self._loaded
+
+    def _add(self, name: str, code: bytes) -> None:
+        self._engine.add_object_file(binding.ObjectFileRef.from_data(code))
+        self._loaded.add(name)
+
+    def _new_machine(self) -> binding.TargetMachine:
+        target = binding.Target.from_triple(self._triple)
+        return target.create_target_machine(cpu=self._cpu, features=self._features, opt=2, jit=True)
+
+    def _compile(self, text: str) -> bytes:
+        with binding.create_context() as context, binding.parse_assembly(text, context) as module:
+            module.triple, module.data_layout = self._triple, str(self._machine.target_data)
+            module.verify()
+            self._optimise(module)
+            code: bytes = self._machine.emit_object(module)
+        _require_symbols(code)
+        return code
+
+    def _optimise(self, module: binding.ModuleRef) -> None:
+        """The full pipeline would double the compile time for little gain."""
+        passes = binding.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_loop_unroll_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(
+            module, binding.create_pass_builder(self._machine, binding.create_pipeline_tuning_options(2))
+        )
+
+
+def _require_symbols(code: bytes) -> None:
+    """LLVM may call a library function on a host that lacks an instruction, and links a missing one silently."""
+    if not code.startswith(_ELF_MAGIC):
+        return
+    from elftools.elf.elffile import ELFFile
+    from elftools.elf.sections import SymbolTableSection
+
+    table = ELFFile(io.BytesIO(code)).get_section_by_name(".symtab")
+    assert isinstance(table, SymbolTableSection)
+    for symbol in table.iter_symbols():
+        is_needed = symbol["st_shndx"] == "SHN_UNDEF" and symbol.name not in ("", "_GLOBAL_OFFSET_TABLE_")
+        if is_needed and not hasattr(ctypes.CDLL(None), symbol.name):
+            raise Unsupported(f"this host, which lacks the function {symbol.name}")
+
+
+def _hash_of_file(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def _hash_of_sources() -> str:
+    hashes = [_hash_of_file(path) for pattern in _SOURCES for path in sorted(_PACKAGE.glob(pattern))]
+    return hashlib.sha256("".join(hashes).encode()).hexdigest()
+
+
+_creation = threading.Lock()
+_only_jit = functools.cache(Jit)
+
+
+def jit() -> Jit:
+    with _creation:
+        return _only_jit()

@@ -1,0 +1,168 @@
+"""A kernel's code as tables of Ops, decoded and given handlers as waves come to it."""
+
+import ctypes
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from wavelane.engine.codegen.handler import emit_handler
+from wavelane.engine.host_memory import Block
+from wavelane.engine.jit import jit
+from wavelane.engine.library import library
+from wavelane.engine.shape import RegisterFile, Shape, Site, Variant, definition_of, split
+from wavelane.engine.state import MOST_MODES, MOST_TAGS, OP_BYTES, Code, Context, Op
+from wavelane.errors import Error, KernelFault, Unsupported
+from wavelane.isa import Decoder, Feature, Instruction, Target
+from wavelane.semantics.mode import VGPR_MSB_SHIFT, Mode, unsupported_mode_bits
+
+_ADDRESS_MASK = (1 << 64) - 1
+# How many instructions are bound at once. Some may never run, but each return to Python stops every thread.
+_LONGEST_STRETCH = 128
+_LONGEST_REGION = 32
+
+
+class _Prepared(NamedTuple):
+    instruction: Instruction
+    site: Site
+    module: str
+
+
+@functools.cache
+def _module_for(variant: Variant, shape: Shape) -> str:
+    return jit().request(repr((variant, shape)), lambda: emit_handler(variant, [shape]))
+
+
+def _module_for_region(variant: Variant, sites: Sequence[Site]) -> str:
+    shapes, fields = zip(*sites, strict=True)
+    return jit().request(repr((variant, sites)), lambda: emit_handler(variant, shapes, fields))
+
+
+@functools.cache
+def _handler_in(module: str) -> int:
+    return jit().address(module, "handler")
+
+
+class Program:
+    """Addresses are the device's. With `fuses`, each run of instructions between branches is one function."""
+
+    def __init__(
+        self,
+        decoder: Decoder,
+        code: bytes,
+        start: int,
+        registers: RegisterFile,
+        *,
+        is_observed: bool = False,
+        fuses: bool = False,
+    ) -> None:
+        self.target: Target = decoder.target
+        self.wave_size, self.registers = decoder.wave_size, registers
+        self._decoder, self._bytes, self._is_observed, self._fuses = decoder, code, is_observed, fuses
+        self.code = Code(start=start, size=len(code) & ~3)
+        self._tags: dict[tuple[str, ...], int] = {}
+        self._tables: dict[int, Block] = {}
+        self._outside: dict[int, Op] = {}
+
+    def decode(self, address: int) -> Instruction | None:
+        return (
+            self._decoder.decode(self._bytes, address - self.code.start, address)
+            if self._holds(address)
+            else None
+        )
+
+    def mnemonics_reached(self, contexts: Sequence[Context]) -> frozenset[str]:
+        reached = [bytes(context.reached) for context in contexts]
+        groups = (mnemonics for mnemonics, tag in self._tags.items() if any(flags[tag] for flags in reached))
+        return frozenset(itertools.chain.from_iterable(groups))
+
+    def bind(self, address: int, mode: int) -> None:
+        """Make the instruction at `address` runnable in `mode`, or raise the error that it amounts to."""
+        if setting := unsupported_mode_bits(mode, self.target):
+            raise Unsupported(setting)
+        variant = Variant(
+            self.target, self.wave_size, Mode.from_register(mode, self.target), self._is_observed
+        )
+        stretch = list(self._prepare_stretch(address, mode, variant))
+        regions = {
+            region[0].instruction.address: _module_for_region(variant, [each.site for each in region])
+            for region in (_regions(stretch) if self._fuses else ())
+        }
+        # Backwards, so that whatever interrupts this leaves no handler that leads to an empty Op.
+        for instruction, site, module in reversed(stretch):
+            op = self._op(instruction.address, mode)
+            self._op(instruction.address + instruction.size, mode)
+            target = (
+                address if instruction.branch_target is None else instruction.branch_target & _ADDRESS_MASK
+            )
+            op.target = ctypes.addressof(self._op(target, mode))
+            op.fields[: len(site.fields)] = site.fields
+            op.tag = self._tag(instruction)
+            op.handler = _handler_in(regions.get(instruction.address, module))
+
+    def _prepare_stretch(self, address: int, mode: int, variant: Variant) -> Iterator[_Prepared]:
+        banks = mode >> VGPR_MSB_SHIFT & 0xFF if self.target.has(Feature.VGPR_MSB) else 0
+        for count in range(_LONGEST_STRETCH):
+            try:
+                instruction = self._runnable(address)
+                site = split(instruction, self.target, self.registers, banks)
+                yield _Prepared(instruction, site, _module_for(variant, site.shape))
+            except Error:
+                if count == 0:
+                    raise
+                return  # it is an error only if a wave gets there
+            address += instruction.size
+            is_bound = self._op(address, mode).handler != library().unbound
+            if (
+                is_bound
+                or not definition_of((instruction.parts or [instruction])[0], self.target).falls_through
+            ):
+                return
+
+    def _runnable(self, address: int) -> Instruction:
+        instruction = self.decode(address)
+        if instruction is None:
+            raise KernelFault("jumped or ran to an address where there is no instruction")
+        if not instruction.is_valid or not self._holds(address + instruction.size - 4):
+            raise KernelFault(f"reached the illegal instruction {instruction.encoded.hex(' ')}")
+        return instruction
+
+    def _holds(self, address: int) -> bool:
+        return bool(0 <= address - self.code.start < self.code.size and address % 4 == 0)
+
+    def _op(self, address: int, mode: int) -> Op:
+        """A table ends with a spare Op, for a wave that runs off the end."""
+        if self._holds(address) or address == self.code.start + self.code.size:
+            op = Op.from_address(self._table(mode).address + (address - self.code.start) // 4 * OP_BYTES)
+        else:
+            op = self._outside.setdefault(address, Op())
+        if not op.handler:
+            op.address, op.handler = address, library().unbound
+        return op
+
+    def _table(self, mode: int) -> Block:
+        if mode not in self._tables:
+            count = self.code.mode_count
+            if count == MOST_MODES:
+                raise Unsupported(f"more than {MOST_MODES} values of MODE in one kernel")
+            self._tables[mode] = Block((self.code.size // 4 + 1) * OP_BYTES)
+            self.code.modes[count], self.code.tables[count] = mode, self._tables[mode].address
+            self.code.mode_count += 1
+        return self._tables[mode]
+
+    def _tag(self, instruction: Instruction) -> int:
+        mnemonics = tuple(part.mnemonic for part in instruction.parts or [instruction])
+        tag = self._tags.setdefault(mnemonics, len(self._tags))
+        assert tag < MOST_TAGS
+        return tag
+
+
+def _regions(stretch: Sequence[_Prepared]) -> Iterator[list[_Prepared]]:
+    targets = {each.instruction.branch_target for each in stretch}
+    region: list[_Prepared] = []
+    for each in stretch:
+        if region and (each.instruction.address in targets or len(region) == _LONGEST_REGION):
+            yield region
+            region = []
+        region.append(each)
+    yield region

@@ -1,0 +1,70 @@
+"""Runs one work-group an instruction at a time."""
+
+import ctypes
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavelane.engine.dispatch import Dispatch, Worker
+from wavelane.engine.groups import WaveView
+from wavelane.engine.library import library
+from wavelane.engine.state import MOST_LANES, Direction, Request, Status
+from wavelane.errors import InputError
+from wavelane.isa import Instruction
+from wavelane.semantics.wave import Scope, Space
+
+
+class ObservedAccess(NamedTuple):
+    """`size` bytes at each address. A scalar load counts as lane 0's."""
+
+    direction: Direction
+    space: Space
+    scope: Scope
+    size: int
+    lanes: NDArray[np.intp]
+    addresses: NDArray[np.uint64]
+
+    @classmethod
+    def of(cls, request: Request) -> "ObservedAccess":
+        masks = np.frombuffer(request.enabled, np.uint64, request.pieces)
+        entries = np.flatnonzero(np.unpackbits(masks.view(np.uint8), bitorder="little"))
+        addresses = np.frombuffer(request.addresses, np.uint64)[entries]
+        direction, space, scope = Direction(request.direction), Space(request.space), Scope(request.scope)
+        return cls(direction, space, scope, request.size, entries % MOST_LANES, addresses)
+
+
+class Stepper:
+    def __init__(self, dispatch: Dispatch, number: int, code_base: int) -> None:
+        self._dispatch, self._worker, self._code_base = dispatch, Worker(dispatch), code_base
+        self._is_open = True
+        (self.group,) = self._worker.groups
+        library().start_group(dispatch.grid_address, self.group.address, number)
+
+    def close(self) -> None:
+        """The memory that the waves could reach may now go away."""
+        self._is_open = False
+
+    def pc(self, wave: WaveView) -> int:
+        """As an address of the module's disassembly."""
+        return int(wave.state.pc) - self._code_base
+
+    def next_instruction(self, wave: WaveView) -> Instruction | None:
+        return self._dispatch.program.decode(wave.state.pc)
+
+    def step(self, wave: WaveView, count: int = 1) -> ObservedAccess | None:
+        """Execute up to `count` instructions of a wave that can run. If the program is observed, this returns the
+        last memory access among them."""
+        if not self._is_open or not wave.can_run:
+            raise InputError(
+                "the wave has ended or waits at a barrier" if self._is_open else "the launch is over"
+            )
+        context = self._worker.context
+        context.request.direction, goal = 0, context.executed + count
+        while context.executed < goal and wave.can_run:
+            library().resume(wave.address, ctypes.addressof(context), goal - context.executed)
+            if wave.status >= Status.UNBOUND:
+                self._worker.help(self.group, wave)
+        self.group.state.live_waves = sum(each.status is not Status.DONE for each in self.group.waves)
+        library().release_barrier(self._dispatch.grid_address, self.group.address)
+        return ObservedAccess.of(context.request) if context.request.direction else None

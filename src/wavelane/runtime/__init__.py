@@ -1,0 +1,9 @@
+"""The objects that programs use: a GPU, its memory, modules and kernels."""
+
+from wavelane.runtime.arguments import Local
+from wavelane.runtime.gpu import Gpu
+from wavelane.runtime.kernel import Kernel
+from wavelane.runtime.memory import Buffer
+from wavelane.runtime.module import Module
+
+__all__ = ["Buffer", "Gpu", "Kernel", "Local", "Module"]

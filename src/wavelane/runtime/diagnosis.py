@@ -1,0 +1,152 @@
+"""Explains in words why a wave stopped, and what it did that a chip would have tolerated."""
+
+import collections
+from collections.abc import Mapping, Sequence
+
+from wavelane.binary import KernelInfo
+from wavelane.engine import address_space
+from wavelane.engine.dispatch import WaveError
+from wavelane.engine.execution import Standstill, StandstillError
+from wavelane.engine.groups import GroupLayout
+from wavelane.engine.program import Program
+from wavelane.engine.state import Context, Direction, Incident, Mishap, Status
+from wavelane.errors import Error, Hang, KernelFault, Unsupported
+from wavelane.runtime.loaded_code import LoadedCode
+from wavelane.semantics.wave import SCRATCH_ADDRESS, Space, Stop
+
+_NULL_REACH = 1 << 32
+_NEAR = 1 << 31
+_MOST_PLACES = 6
+_VERBS = {Direction.LOAD: "read", Direction.STORE: "wrote", Direction.ATOMIC: "atomically updated"}
+_TOLERATED = {
+    Mishap.READ_PAST_END: "such reads give zero",
+    Mishap.READ_OUTSIDE_LDS: "such reads give zero",
+    Mishap.WRITE_OUTSIDE_LDS: "such writes are dropped",
+}
+_STOPS = {
+    Stop.TRAP: "trapped (s_trap {detail}): an assertion failed, or it called abort",
+    Stop.HALT: "halted itself",
+    Stop.ILLEGAL_INSTRUCTION: "reached an illegal instruction",
+    Stop.REGISTER_INDEX: "indexed register {detail}, which it does not have",
+}
+
+
+def _bytes(count: int) -> str:
+    return f"{count:,} byte{'s' * (count != 1)}"
+
+
+class Diagnosis:
+    def __init__(
+        self,
+        kernel: KernelInfo,
+        code: LoadedCode,
+        program: Program,
+        layout: GroupLayout,
+        space: address_space.AddressSpace,
+        labels: Mapping[int, str],
+    ) -> None:
+        """`labels` names the launch's arguments, by the start of their mapping."""
+        self._kernel, self._code, self._program, self._layout = kernel, code, program, layout
+        self._space, self._labels = space, labels
+
+    def error(self, stopped: WaveError) -> Error:
+        wave, context, name = stopped.wave, stopped.context, self._kernel.name
+        pc = (wave.state.pc - self._code.base) % (1 << 64)
+        place = f"\n  in group {stopped.group.position}, wave {wave.state.index}"
+        at = f"\n  at {self._instruction_at(wave.state.pc)}"
+        if isinstance(stopped.cause, Unsupported):
+            return Unsupported(f"{name} needs {stopped.cause}, which is not implemented{at}")
+        if stopped.cause:
+            return KernelFault(f"{name} {stopped.cause}{place}{at}", pc)
+        if wave.status is Status.BAD_ACCESS:
+            incident = context.incidents[context.stop_detail]
+            nearest = self._space.nearest(incident.address)
+            if (
+                nearest
+                and nearest.stands_for_missing_service
+                and abs(incident.address - nearest.start) < _NEAR
+            ):
+                return Unsupported(f"{name} needs {nearest.label}, which is not implemented{at}")
+            misaligned = ", which is not aligned" * (context.stop_detail == Mishap.MISALIGNED_ATOMIC)
+            return KernelFault(
+                f"{name} {self._access(incident)}{misaligned}{place}, lane {incident.lane}{at}", pc
+            )
+        if context.stop_reason == Stop.UNSUPPORTED_VALUE:
+            return Unsupported(
+                f"{name} uses the value {context.stop_detail:#x} in a way that is not implemented{at}"
+            )
+        return KernelFault(
+            f"{name} {_STOPS[Stop(context.stop_reason)].format(detail=context.stop_detail)}{place}{at}", pc
+        )
+
+    def warnings(self, contexts: Sequence[Context]) -> list[str]:
+        lines = []
+        for mishap, effect in _TOLERATED.items():
+            incidents = [context.incidents[mishap] for context in contexts if context.incidents[mishap].count]
+            if incidents:
+                first = min(incidents, key=lambda incident: tuple(incident.position)[::-1])
+                count = sum(incident.count for incident in incidents)
+                lines.append(
+                    f"{self._kernel.name} {self._access(first)}; {effect} ({count:,} in all; the first in group "
+                    f"{tuple(first.position)}, wave {first.wave}, lane {first.lane}, at {self._instruction_at(first.pc)})"
+                )
+        return lines
+
+    def hang(self, standstill: StandstillError, instructions: int) -> Hang:
+        cause = {
+            Standstill.LIMIT: f"reached the limit of {instructions:,} instructions",
+            Standstill.BARRIER: "is deadlocked: waves wait at a barrier that can never complete",
+            Standstill.SPINNING: "is deadlocked: every wave waits or spins, and none changes memory",
+        }[standstill.reason]
+        if standstill.unstarted and standstill.reason is Standstill.SPINNING:
+            cause += f"; {standstill.unstarted:,} more groups do not fit on the chip until these end"
+        standing = collections.defaultdict(list)
+        for group in standstill.groups:
+            for wave in group.waves:
+                if wave.status is not Status.DONE:
+                    standing[wave.state.pc, wave.can_run].append(
+                        f"group {group.position}, wave {wave.state.index}"
+                    )
+        lines = [f"{self._kernel.name} {cause}"]
+        for (pc, can_run), waves in sorted(standing.items(), key=lambda item: -len(item[1]))[:_MOST_PLACES]:
+            who = waves[0] + (f" and {len(waves) - 1:,} more" if len(waves) > 1 else "")
+            lines.append(
+                f"  {who}: {'at' if can_run else 'at the barrier before'} {self._instruction_at(pc)}"
+            )
+        if len(standing) > _MOST_PLACES:
+            lines.append(f"  and others at {len(standing) - _MOST_PLACES} more places")
+        return Hang("\n".join(lines))
+
+    def _instruction_at(self, address: int) -> str:
+        instruction = self._program.decode(address)
+        if instruction is None:
+            return f"device address {address:#x}"
+        pc = address - self._code.base
+        line = self._code.code_object.source_line(pc)
+        source = "" if line is None else f" ({line.call_site}, in {line})" if line.call_site else f" ({line})"
+        return f"{pc:#x}: {instruction.text}{source}"
+
+    def _access(self, incident: Incident) -> str:
+        action = f"{_VERBS[Direction(incident.direction)]} {_bytes(incident.size)}"
+        offset, layout = incident.address & 0xFFFF_FFFF, self._layout
+        if incident.space == Space.LDS:
+            return f"{action} at LDS address {offset:#x}, where the group has {_bytes(layout.lds_size)}"
+        if incident.space == Space.GLOBAL and incident.address >> 32 != SCRATCH_ADDRESS >> 32:
+            return f"{action} at {incident.address:#x}, {self._whereabouts(incident)}"
+        offset //= layout.wave_size if incident.space == Space.GLOBAL else 1
+        advice = "; a larger stack= may help" * self._kernel.descriptor.uses_dynamic_stack
+        return f"{action} near private address {offset:#x}, where a lane has {_bytes(layout.scratch_size)}{advice}"
+
+    def _whereabouts(self, incident: Incident) -> str:
+        address, nearest = incident.address, self._space.nearest(incident.address)
+        if address < _NULL_REACH or nearest is None:
+            return f"{_bytes(address)} from a null pointer" if address else "through a null pointer"
+        label = self._labels.get(nearest.start, nearest.label) + " that has been freed" * nearest.is_freed
+        if address < nearest.start:
+            return f"{_bytes(nearest.start - address)} before the start of {label}"
+        if address == nearest.end:
+            return f"the first {_bytes(incident.size)} past the end of {label}"
+        if address > nearest.end:
+            return f"{_bytes(address - nearest.end)} past the end of {label}"
+        is_protected = not nearest.writable and incident.direction != Direction.LOAD
+        return f"{_bytes(address - nearest.start)} into {label}" + ", which is read-only" * is_protected

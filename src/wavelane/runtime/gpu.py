@@ -1,0 +1,107 @@
+"""A simulated GPU."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from wavelane.binary import load_code_objects
+from wavelane.chips import load_chip
+from wavelane.errors import InputError, unknown_name
+from wavelane.runtime.arguments import whole_number
+from wavelane.runtime.host_arrays import inspect_array
+from wavelane.runtime.launch import Device
+from wavelane.runtime.memory import Buffer, DeviceMemory
+from wavelane.runtime.module import Module
+from wavelane.storage import read_input
+
+_ENGINES = ("auto", "handlers", "regions")
+MOST_THREADS = 1024
+
+PathLike = str | os.PathLike[str]
+
+
+def _host_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Gpu:
+    def __init__(
+        self,
+        chip: PathLike,
+        *,
+        threads: int | None = None,
+        overrides: Mapping[str, object] | None = None,
+        engine: str = "auto",
+    ) -> None:
+        """`chip` is a chip's name, a gfx target or the path of a chip file. `threads` is host threads."""
+        if engine not in _ENGINES:
+            raise unknown_name("engine", str(engine), _ENGINES)
+        self.threads = (
+            min(_host_cores(), MOST_THREADS) if threads is None else whole_number(threads, "threads", least=1)
+        )
+        if self.threads > MOST_THREADS:
+            raise InputError(f"threads can be at most {MOST_THREADS}, not {self.threads}")
+        self.chip = load_chip(chip, overrides)
+        self._memory = DeviceMemory(self.chip.memory_bytes)
+        self._device = Device(self.chip, self._memory, self.threads, fuses=engine == "regions")
+
+    def __repr__(self) -> str:
+        return f"<Gpu {self.chip.name} ({self.chip.target.name})>"
+
+    def load(self, path_or_bytes: PathLike | bytes) -> Module:
+        """From a code object, linked or not, an offload bundle, or a host program or library with one inside."""
+        if isinstance(path_or_bytes, bytes | bytearray | memoryview):
+            data, name = bytes(path_or_bytes), "the code object"
+        else:
+            path = _as_path(path_or_bytes)
+            data, name = read_input(path), str(path)
+        return Module(self._device, load_code_objects(data, name, self.chip.target))
+
+    def compile(
+        self,
+        path: PathLike | None = None,
+        *,
+        source: str | None = None,
+        language: str | None = None,
+        options: Sequence[str] = (),
+        compiler: PathLike | None = None,
+    ) -> Module:
+        """From "hip", "opencl", "asm" or "llvm" source. `compiler` is a clang, or a ROCm folder, of your own."""
+        from wavelane.toolchain import compile_source
+
+        file = None if path is None else _as_path(path)
+        own = None if compiler is None else os.fspath(compiler)
+        build = compile_source(
+            self.chip.target, file, source=source, language=language, options=options, compiler=own
+        )
+        name = "the source" if file is None else str(file)
+        return Module(self._device, load_code_objects(build.code_object, name, self.chip.target), build)
+
+    def alloc(self, shape: int | Sequence[int], dtype: DTypeLike) -> Buffer:
+        """Its contents are not defined."""
+        return self._memory.allocate(shape, dtype)
+
+    def upload(self, array: ArrayLike) -> Buffer:
+        try:
+            values = np.asarray(array)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"cannot upload that: {error}") from None
+        buffer = self.alloc(
+            values.shape, values.dtype if values.dtype.isnative else values.dtype.newbyteorder("=")
+        )
+        buffer.write(values)
+        return buffer
+
+    def address(self, array: Any) -> int:
+        """An array's device address, which holds for as long as the array lives."""
+        return array.address if isinstance(array, Buffer) else self._memory.address_of(inspect_array(array))
+
+
+def _as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected a path, not {type(path).__name__}")
+    return Path(path)

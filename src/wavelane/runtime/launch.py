@@ -1,0 +1,215 @@
+"""One launch of a kernel: its memory, its entry state, and running it."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wavelane.binary import KernelInfo
+from wavelane.chips import Chip
+from wavelane.engine.dispatch import Dispatch, WaveError
+from wavelane.engine.execution import Execution, StandstillError
+from wavelane.engine.groups import GroupLayout
+from wavelane.engine.program import Program
+from wavelane.engine.state import round_up
+from wavelane.errors import InputError, Unsupported
+from wavelane.results import Progress, RunResult
+from wavelane.runtime import packets
+from wavelane.runtime.arguments import Arguments, pack, whole_number
+from wavelane.runtime.diagnosis import Diagnosis
+from wavelane.runtime.entry_state import EntryState, Pointers
+from wavelane.runtime.geometry import Size, checked_geometry, resident_groups
+from wavelane.runtime.loaded_code import LoadedCode
+from wavelane.runtime.memory import DeviceMemory, Part
+from wavelane.semantics import find_definition
+
+DEFAULT_STACK = 16 * 1024
+MOST_SCRATCH = 256 * 1024  # bytes a lane
+# Compilers widen loads of the last arguments, and read the hidden ones without declaring them.
+_KERNARG_PADDING = 256
+_MISSING_SERVICES = {
+    "hidden_printf_buffer": "printf",
+    "hidden_hostcall_buffer": "calls to the host",
+    "hidden_heap_v1": "a heap for malloc",
+    "hidden_default_queue": "a queue for launches from the device",
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for, not yet checked."""
+
+    groups: Size
+    group_size: Size
+    args: Sequence[Any]
+    lds: int = 0
+    stack: int = DEFAULT_STACK
+
+
+@dataclass(frozen=True)
+class Device:
+    chip: Chip
+    memory: DeviceMemory
+    threads: int
+    fuses: bool
+
+
+class Launch:
+    """Enter it before use. It then holds the device's memory still until it is left."""
+
+    def __init__(
+        self, device: Device, code: LoadedCode, kernel: KernelInfo, program: Program, request: Request
+    ) -> None:
+        _refuse_unsupported(kernel)
+        self._device, self._code, self._kernel, self._program = device, code, kernel, program
+        self._geometry = checked_geometry(request.groups, request.group_size, kernel, device.chip)
+        self._dynamic_lds = whole_number(request.lds, "lds", least=0)
+        self._arguments = pack(kernel, request.args, device.memory, self._dynamic_lds)
+        self._resident_groups = resident_groups(kernel, device.chip, self._geometry, self._arguments.lds_size)
+        self._layout = GroupLayout(
+            waves=-(-self._geometry.work_items // program.wave_size),
+            wave_size=program.wave_size,
+            vgprs=program.registers.vgprs,
+            lds_size=round_up(self._arguments.lds_size, device.chip.lds_granule),
+            scratch_size=_scratch_size(kernel, request.stack),
+        )
+        self._cleanup = contextlib.ExitStack()
+
+    def __enter__(self) -> "Launch":
+        with contextlib.ExitStack() as cleanup:
+            memory = self._device.memory
+            cleanup.enter_context(memory.pinned())
+            labels = _protect_arguments(self._arguments, memory, cleanup)
+            pointers, kernarg = self._map_constants(cleanup)
+            entry = EntryState(self._code.target, self._kernel.descriptor, self._geometry)
+            windows = memory.space.windows()
+            self.dispatch = Dispatch(
+                self._program, windows, self._layout, self._geometry.groups, entry.id_fields, entry.vgprs
+            )
+            entry.write(self.dispatch.entry_waves, pointers, kernarg, self._layout.scratch_size)
+            self._diagnosis = Diagnosis(
+                self._kernel, self._code, self._program, self._layout, memory.space, labels
+            )
+            self._cleanup = cleanup.pop_all()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        with self._cleanup:
+            if isinstance(error, WaveError):
+                raise self._diagnosis.error(error) from None
+
+    def run(self, max_instructions: int | None, progress: Callable[[Progress], None] | None) -> RunResult:
+        limit = (
+            None if max_instructions is None else whole_number(max_instructions, "max_instructions", least=0)
+        )
+        execution = Execution(
+            self.dispatch,
+            threads=self._device.threads,
+            resident_groups=self._resident_groups,
+            max_instructions=limit,
+        )
+
+        def report() -> None:
+            if progress:
+                progress(
+                    Progress(execution.finished_groups, self.dispatch.grid.total, execution.instructions)
+                )
+
+        try:
+            execution.run(report)
+        except StandstillError as standstill:
+            raise self._diagnosis.hang(standstill, execution.instructions) from None
+        contexts = [worker.context for worker in execution.workers]
+        mnemonics = self._program.mnemonics_reached(contexts)
+        definitions = {
+            mnemonic: find_definition(mnemonic, self._code.target) for mnemonic in sorted(mnemonics)
+        }
+        return RunResult(
+            kernel=self._kernel.demangled,
+            gpu=self._device.chip.name,
+            instructions=execution.instructions,
+            warnings=self._diagnosis.warnings(contexts),
+            inexact={
+                mnemonic: each.inexact for mnemonic, each in definitions.items() if each and each.inexact
+            },
+            mnemonics=mnemonics,
+        )
+
+    def _map_constants(self, cleanup: contextlib.ExitStack) -> tuple[Pointers, bytes]:
+        """The packet, the queue and the arguments share one read-only allocation."""
+        memory, kernel, kernarg = self._device.memory, self._kernel, self._arguments.kernarg
+        kernarg_start = packets.QUEUE_BYTES * 2
+        block = np.zeros(kernarg_start + len(kernarg) + _KERNARG_PADDING, np.uint8)
+        address = memory.space.reserve(block.size)
+        pointers = Pointers(
+            self._code.base + kernel.entry, address + kernarg_start, address, address + packets.QUEUE_BYTES
+        )
+        hidden = {"hidden_queue_ptr": pointers.queue, "hidden_dynamic_lds_size": self._dynamic_lds}
+        packets.write_hidden_arguments(
+            kernarg, kernel, self._geometry, hidden | self._missing_services(cleanup)
+        )
+        packet = packets.dispatch_packet(
+            self._geometry,
+            scratch_size=self._layout.scratch_size,
+            lds_size=self._arguments.lds_size,
+            descriptor=self._code.base + kernel.descriptor_address,
+            kernarg=pointers.kernarg,
+        )
+        contents = packet.ljust(packets.QUEUE_BYTES, b"\0") + packets.queue_record() + kernarg
+        block[: len(contents)] = np.frombuffer(contents, np.uint8)
+        memory.map(block, address, [Part(0, block.size, False, "the kernel's arguments")])
+        cleanup.callback(lambda: memory.release(id(block), remember=False))
+        return pointers, bytes(kernarg)
+
+    def _missing_services(self, cleanup: contextlib.ExitStack) -> dict[str, int]:
+        """Many kernels declare these and never use them. Each gets an empty mapping, so that a use is recognised."""
+        space, addresses = self._device.memory.space, {}
+        for value_kind in _MISSING_SERVICES.keys() & {
+            argument.value_kind for argument in self._kernel.hidden
+        }:
+            mapping = space.map(0, 0, _MISSING_SERVICES[value_kind])
+            mapping.stands_for_missing_service = True
+            cleanup.callback(space.unmap, mapping, remember=False)
+            addresses[value_kind] = mapping.start
+        return addresses
+
+
+def _refuse_unsupported(kernel: KernelInfo) -> None:
+    descriptor = kernel.descriptor
+    needs = {
+        "traps on arithmetic exceptions": descriptor.exceptions_enabled,
+        "shared VGPRs": descriptor.shared_vgprs,
+        "clusters of groups": kernel.cluster_size and max(kernel.cluster_size) > 1,
+    }
+    for need, is_needed in needs.items():
+        if is_needed:
+            raise Unsupported(f"{kernel.name} needs {need}, which is not implemented")
+
+
+def _scratch_size(kernel: KernelInfo, stack: int) -> int:
+    descriptor = kernel.descriptor
+    size = descriptor.scratch_size + whole_number(stack, "stack", least=0) * descriptor.uses_dynamic_stack
+    if size > MOST_SCRATCH:
+        raise InputError(
+            f"{kernel.name} needs {size:,} bytes of scratch a lane, over the limit of {MOST_SCRATCH:,}"
+        )
+    return round_up(size, 16)
+
+
+def _protect_arguments(
+    arguments: Arguments, memory: DeviceMemory, cleanup: contextlib.ExitStack
+) -> dict[int, str]:
+    """Make storage read-only while only read-only views of it are passed. Returns the arguments' labels."""
+    labels: dict[int, str] = {}
+    for label, array in arguments.arrays.items():
+        mapping = memory.mapping_of(array)
+        if mapping.start in labels:
+            labels[mapping.start] += f" and {label}"
+            mapping.writable |= array.writable
+        else:
+            labels[mapping.start] = label
+            cleanup.callback(setattr, mapping, "writable", mapping.writable)
+            mapping.writable = array.writable
+    return labels

@@ -1,0 +1,47 @@
+"""A code object in device memory."""
+
+import numpy as np
+
+from wavelane.binary import CodeObject, KernelInfo
+from wavelane.engine.program import Program
+from wavelane.engine.shape import RegisterFile
+from wavelane.errors import InputError
+from wavelane.isa import Decoder, Feature, Target
+from wavelane.runtime.memory import DeviceMemory, Part
+
+
+class LoadedCode:
+    def __init__(self, code_object: CodeObject, target: Target, memory: DeviceMemory) -> None:
+        if code_object.built_for.sramecc is False and target.has(Feature.D16_CLEARS_OTHER_HALF):
+            raise InputError(
+                f"{code_object.name}: built for {code_object.built_for.target_id}, but the chip has ECC"
+            )
+        self.code_object, self.target = code_object, target
+        with memory.lock:
+            self.base = memory.space.reserve(code_object.image_size)
+            self.image = np.frombuffer(code_object.image(self.base), np.uint8)
+            parts = [
+                Part(segment.address, segment.size, segment.writable, _label(code_object, segment.writable))
+                for segment in code_object.segments
+            ]
+            memory.map(self.image, self.base, parts)
+        self.is_initialised = False
+
+    def program(self, kernel: KernelInfo, *, is_observed: bool, fuses: bool) -> Program:
+        ranges = self.code_object.code_ranges
+        start, end = ranges[0].address, ranges[-1].address + len(ranges[-1].data)
+        decoder, code = Decoder(self.target, kernel.descriptor.wave_size), self.image[start:end].tobytes()
+        return Program(
+            decoder, code, self.base + start, self._registers(kernel), is_observed=is_observed, fuses=fuses
+        )
+
+    def _registers(self, kernel: KernelInfo) -> RegisterFile:
+        count, first_agpr = kernel.descriptor.vgprs, kernel.descriptor.accum_offset
+        if first_agpr is not None:
+            return RegisterFile(count, min(first_agpr, count))
+        has_second_file = self.target.has(Feature.ACCUMULATION_REGISTERS)
+        return RegisterFile(2 * count if has_second_file else count, count)
+
+
+def _label(code_object: CodeObject, writable: bool) -> str:
+    return f"the {'variables' if writable else 'code and constants'} of {code_object.name}"

@@ -1,0 +1,96 @@
+"""The kernels and variables of one file."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from wavelane.binary import CodeObject
+from wavelane.binary.listing import disassemble
+from wavelane.engine.shape import definition_of
+from wavelane.errors import InputError, Unsupported, unknown_name
+from wavelane.isa import Instruction
+from wavelane.runtime.kernel import Kernel
+from wavelane.runtime.launch import Device
+from wavelane.runtime.loaded_code import LoadedCode
+from wavelane.runtime.memory import Buffer
+
+if TYPE_CHECKING:
+    from wavelane.toolchain import Build
+
+
+class Module:
+    def __init__(
+        self, device: Device, code_objects: Sequence[CodeObject], build: "Build | None" = None
+    ) -> None:
+        self.build = build  # for a compiled module: the code object, the warnings, and what built it
+        self._device = device
+        self._codes = [LoadedCode(each, device.chip.target, device.memory) for each in code_objects]
+        self._infos = {}
+        self.kernels: dict[str, Kernel] = {}
+        for code in self._codes:
+            for symbol, info in code.code_object.kernels.items():
+                if info.kind == "init":  # constructs the global variables
+                    Kernel(device, code, info).run(1, 1, [])
+                elif info.kind != "fini" and symbol not in self.kernels:
+                    self.kernels[symbol], self._infos[symbol] = Kernel(device, code, info), info
+
+    def __repr__(self) -> str:
+        return f"<Module of {len(self.kernels)} kernels on {self._device.chip.name}>"
+
+    def __getitem__(self, name: str) -> Kernel:
+        if not isinstance(name, str):
+            raise InputError(f"a kernel's name is a string, not {name!r}")
+        matches = [name] if name in self.kernels else self._symbols_by_name.get("".join(name.split()), [])
+        if not matches:
+            raise unknown_name("kernel", name, {info.demangled for info in self._infos.values()})
+        if len(matches) > 1:
+            choices = ", ".join(f"{self._infos[symbol].demangled} ({symbol})" for symbol in matches[:8])
+            raise InputError(f"{len(matches)} kernels are called {name!r}; choose among {choices}")
+        return self.kernels[matches[0]]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.kernels or "".join(name.split()) in self._symbols_by_name
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.kernels)
+
+    @cached_property
+    def _symbols_by_name(self) -> dict[str, list[str]]:
+        """A name without its namespace counts only where no kernel has exactly that name."""
+        exact, bare = defaultdict(list), defaultdict(list)
+        for symbol, info in self._infos.items():
+            for name in {info.name, info.demangled}:
+                exact["".join(name.split())].append(symbol)
+            bare[info.name.rpartition("::")[2]].append(symbol)
+        return {**bare, **exact}
+
+    def variable(self, name: str, dtype: DTypeLike = np.uint8) -> Buffer:
+        """A global or constant variable, by its symbol, as a flat array of `dtype`."""
+        found = {each.name: (code, each) for code in self._codes for each in code.code_object.variables}
+        if name not in found:
+            raise unknown_name("variable", name, found)
+        code, symbol = found[name]
+        if symbol.size % np.dtype(dtype).itemsize:
+            raise InputError(f"the {symbol.size} bytes of {name!r} are no whole number of {np.dtype(dtype)}")
+        return Buffer(
+            self._device.memory, code.image[symbol.address :][: symbol.size].view(dtype), code.image
+        )
+
+    def disassemble(self) -> list[Instruction]:
+        target = self._device.chip.target
+        return [instruction for code in self._codes for instruction in disassemble(code.code_object, target)]
+
+    def unsupported(self) -> list[str]:
+        """The mnemonics that would raise `Unsupported` if a wave reached them."""
+        missing = set()
+        for whole in self.disassemble():
+            for instruction in whole.parts or [whole] * whole.is_valid:
+                try:
+                    definition_of(instruction, self._device.chip.target)
+                except Unsupported:
+                    missing.add(instruction.mnemonic)
+        return sorted(missing)

@@ -1,0 +1,1 @@
+"""What each arithmetic and control instruction computes, a file per family."""

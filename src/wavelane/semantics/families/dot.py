@@ -1,0 +1,116 @@
+"""Dot products and sums of differences over the parts of a register."""
+
+from wavelane.semantics.apply.lanewise import vector
+from wavelane.semantics.apply.operands import Dwords, Pair
+from wavelane.semantics.language import F32, F64, I32, I64, U32, U64, F, Integer, N, select
+from wavelane.semantics.mode import Rounding, rounding_to
+
+_ROUNDED_ONCE = "rounded once; chips differ in how they round and flush inside the sum"
+
+
+def _float_dot(a: Pair[F], b: Pair[F], c: F64) -> F64:
+    return (a.low.to(F64) * b.low.to(F64) + a.high.to(F64) * b.high.to(F64)).sum_rounded_to_odd(c)
+
+
+@vector("v_dot2_f32_f16 v_dot2_f32_bf16", op_sel=True, inexact=_ROUNDED_ONCE)
+@vector("v_dot2c_f32_f16 v_dot2c_f32_bf16 v_dot2acc_f32_f16 v_dot2acc_f32_bf16", inexact=_ROUNDED_ONCE)
+def dot_to_single(a: Pair[F], b: Pair[F], c: F32) -> F32:
+    with rounding_to(Rounding.NEAREST_EVEN):
+        return _float_dot(a, b, c.to(F64)).to(F32)
+
+
+@vector("v_dot2_f16_f16 v_dot2_bf16_bf16", inexact=_ROUNDED_ONCE)
+def dot_to_half(a: Pair[F], b: Pair[F], c: F) -> F:
+    with rounding_to(Rounding.NEAREST_EVEN):
+        return _float_dot(a, b, c.to(F64)).to(type(c))
+
+
+def _parts(a: N, bits: int) -> list[N]:
+    return [a.field(start, bits) for start in range(0, a.BITS, bits)]
+
+
+def _integer_dot(a: list[Integer], b: list[Integer], c: N, clamp: int) -> N:
+    total: Integer = c.to(I64) if clamp else c
+    for x, y in zip(a, b, strict=True):
+        total += x.to(type(total)) * y.to(type(total))
+    return total.saturated(type(c))
+
+
+@vector("v_dot2_i32_i16 v_dot2_u32_u16", op_sel=True)
+@vector("v_dot2c_i32_i16")
+def dot_of_halves(a: Pair[N], b: Pair[N], c: U32, *, clamp: int) -> U32:
+    return _integer_dot(list(a), list(b), c.to(I32 if a.low.SIGNED else U32), clamp).to(U32)
+
+
+def _define_integer_dots(count: int) -> None:
+    bits = 32 // count
+
+    @vector(f"v_dot{count}_u32_u{bits} v_dot{count}_i32_i{bits} v_dot{count}c_i32_i{bits}")
+    def same_signs(a: N, b: N, c: N, *, clamp: int) -> N:
+        return _integer_dot([*_parts(a, bits)], [*_parts(b, bits)], c, clamp)
+
+    @vector(f"v_dot{count}_i32_iu{bits}")
+    def either_sign(a: U32, b: U32, c: I32, *, neg_lo: int, clamp: int) -> I32:
+        """Here neg_lo says which sources are signed."""
+        first, second = (x.to(I32 if neg_lo >> index & 1 else U32) for index, x in enumerate((a, b)))
+        return _integer_dot(_parts(first, bits), _parts(second, bits), c, clamp)
+
+
+_define_integer_dots(4)
+_define_integer_dots(8)
+
+
+def _sum_of_distances(a: U32, b: U32, bits: int, *, masked: bool = False) -> U32:
+    total = U32(0)
+    for x, y in zip(_parts(a, bits), _parts(b, bits), strict=True):
+        total += select((y == 0) & masked, U32(0), x.max(y) - x.min(y))
+    return total
+
+
+def _accumulated(total: U32, c: U32, clamp: int) -> U32:
+    return total.saturating_add(c) if clamp else total + c
+
+
+def _define_sad(mnemonic: str, bits: int, *, shift: int = 0, masked: bool = False) -> None:
+    @vector(mnemonic)
+    def sad(a: U32, b: U32, c: U32, *, clamp: int) -> U32:
+        return _accumulated(_sum_of_distances(a, b, bits, masked=masked) << shift, c, clamp)
+
+
+_define_sad("v_sad_u8", 8)
+_define_sad("v_sad_hi_u8", 8, shift=16)
+_define_sad("v_sad_u16", 16)
+_define_sad("v_sad_u32", 32)
+_define_sad("v_msad_u8", 8, masked=True)
+
+
+def _at_four_alignments(a: U64, b: U32, *, masked: bool) -> list[U32]:
+    return [_sum_of_distances((a >> start).to(U32), b, 8, masked=masked) for start in range(0, 32, 8)]
+
+
+def _define_packed_quad_sad(mnemonics: str, *, masked: bool) -> None:
+    @vector(mnemonics)
+    def quad_sad(a: U64, b: U32, c: U64, *, clamp: int) -> U64:
+        for index, distance in enumerate(_at_four_alignments(a, b, masked=masked)):
+            total = distance + c.field(16 * index, 16).to(U32)
+            c = c.with_field(16 * index, 16, total.min(0xFFFF) if clamp else total)
+        return c
+
+
+_define_packed_quad_sad("v_qsad_pk_u16_u8", masked=False)
+_define_packed_quad_sad("v_mqsad_pk_u16_u8", masked=True)
+
+
+@vector()
+def v_mqsad_u32_u8(a: U64, b: U32, c: Dwords, *, clamp: int) -> Dwords:
+    distances = _at_four_alignments(a, b, masked=True)
+    return [_accumulated(distance, old, clamp) for distance, old in zip(distances, c, strict=True)]
+
+
+@vector()
+def v_lerp_u8(a: U32, b: U32, round_up: U32) -> U32:
+    result = U32(0)
+    for start in range(0, 32, 8):
+        mean = (a.field(start, 8) + b.field(start, 8) + round_up.field(start, 1)) >> 1
+        result = result.with_field(start, 8, mean)
+    return result

@@ -1,0 +1,95 @@
+"""Loops over the lanes of a wave, a host vector at a time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from wavelane.semantics.language.emission import builder, emitted_so_far
+from wavelane.semantics.language.flow import counting, either
+from wavelane.semantics.language.storage import HOST_VECTOR_BYTES, Pointer
+from wavelane.semantics.language.values import U32, U64, Bool, select
+
+CHUNK = HOST_VECTOR_BYTES // 4
+# A second copy of a loop, without masking, pays only where masking is much of the work.
+_LARGEST_BODY_TO_COPY = 110
+
+
+@dataclass(frozen=True, eq=False)
+class Lanes:
+    """The consecutive lanes that one pass of a loop works on."""
+
+    first: U32
+    width: int = 1
+    enabled: U64 | None = None  # a bit for each lane of the wave, or None for all of them
+
+    @property
+    def index(self) -> U32:
+        return self.first if self.width == 1 else self.first + U32.per_lane(range(self.width))
+
+    def bits_of(self, mask: U64) -> Bool:
+        """Each lane's own bit of a lane mask."""
+        if self.width == 1:
+            return mask.bit(self.first)
+        lane_bits = U32.per_lane([1 << lane for lane in range(self.width)]) << self.first
+        return (mask >> (self.first & 32)).to(U32) & lane_bits != 0
+
+    def mask_of(self, flags: Bool) -> U64:
+        """These lanes' part of a lane mask."""
+        return flags.broadcast(self.width).packed() << self.first
+
+
+class LaneArray:
+    """A dword for each lane: a vector register, or a temporary of the same shape."""
+
+    def __init__(self, start: Pointer) -> None:
+        self.start = start
+
+    @classmethod
+    def temporary(cls, wave_size: int) -> "LaneArray":
+        return cls(Pointer.on_stack(4 * wave_size))
+
+    @classmethod
+    def computed(cls, wave_size: int, compute: Callable[[Lanes], U32]) -> "LaneArray":
+        array = cls.temporary(wave_size)
+        for_all_lanes(wave_size, lambda lanes: array.write(lanes, compute(lanes)))
+        return array
+
+    def read(self, lanes: Lanes) -> U32:
+        return (self.start + lanes.first.to(U64) * 4).load(U32, lanes.width)
+
+    def write(self, lanes: Lanes, value: U32) -> None:
+        place = self.start + lanes.first.to(U64) * 4
+        if lanes.enabled is not None:
+            # Volatile, or LLVM makes this a masked store, which is slow on Zen.
+            value = select(lanes.bits_of(lanes.enabled), value, place.load(U32, lanes.width, volatile=True))
+        place.store(value.broadcast(lanes.width))
+
+    def gather(self, sources: U32) -> U32:
+        """The value of another lane for each lane. The caller keeps `sources` inside the wave."""
+        return U32.concatenated([self.read(Lanes(sources.lane(lane))) for lane in range(sources.width)])
+
+    def permuted(self, sources: Sequence[int]) -> "LaneArray":
+        """A copy in which each lane has the value of the lane that `sources` names."""
+        copy = LaneArray.temporary(len(sources))
+        copy.start.store(self.start.load(U32, len(sources)).shuffled(sources))
+        return copy
+
+
+def for_all_lanes(wave_size: int, body: Callable[[Lanes], None]) -> None:
+    with counting(wave_size, CHUNK) as first:
+        body(Lanes(first, CHUNK))
+
+
+def for_lanes(wave_size: int, enabled: U64, body: Callable[[Lanes], None]) -> None:
+    """Run `body` over the wave, with its writes masked by `enabled`."""
+    all_enabled = enabled == (1 << wave_size) - 1
+    with either(all_enabled) as (unmasked, masked):
+        with masked:
+            masked_loop, size_before = builder().block, emitted_so_far()
+            with counting(wave_size, CHUNK) as first:
+                body(Lanes(first, CHUNK, enabled))
+            is_small = emitted_so_far() - size_before <= _LARGEST_BODY_TO_COPY
+        with unmasked:
+            if is_small:
+                for_all_lanes(wave_size, body)
+            else:
+                builder().branch(masked_loop)
