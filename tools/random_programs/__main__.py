@@ -58,9 +58,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print(f"{done} of {len(seeds) * len(gpus)}", file=sys.stderr)
     for gpu, tally in tallies.items():
         reached = textwrap.fill(" ".join(sorted(tally.mnemonics)), 110)
-        print(f"Reached on {gpu.target.name}:\n{reached}\n")
+        print(f"Reached on {gpu.chip.target.name}:\n{reached}\n")
     for gpu, tally in tallies.items():
-        print(f"{gpu.target.name}: {tally}")
+        print(f"{gpu.chip.target.name}: {tally}")
     return int(any(tally.failed_seeds for tally in tallies.values()))
 
 

@@ -9,9 +9,9 @@ from tools.random_programs.dialects import FAMILIES, Dialect, Flush
 from tools.random_programs.layout import Memory
 from tools.random_programs.program import Program, prelude
 from wavelane.binary import CodeObject
-from wavelane.toolchain import compile_source
 
 _OPTIONS = (
+    "-cl-std=CL3.0",  # under 2.0, unoptimised code needs flat instructions, which gfx600 lacks
     "-cl-fp32-correctly-rounded-divide-sqrt",
     "-ffp-contract=off",
     "-fno-strict-aliasing",
@@ -61,8 +61,9 @@ class Unit:
         return self.source.count("\n", 0, self.source.index(program.text))
 
     def compile(self, gpu: wl.Gpu) -> "Binary":
-        build = compile_source(gpu.target, source=self.source, language="opencl", options=self.options)
-        return Binary(self, build.code_object, gpu.load(build.code_object))
+        module = gpu.compile(source=self.source, language="opencl", options=self.options)
+        assert module.build
+        return Binary(self, module.build.code_object, module)
 
 
 @dataclass(frozen=True, eq=False)

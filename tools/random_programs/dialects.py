@@ -80,9 +80,5 @@ class Build:
         turn, level = divmod(seed, 4)
         return cls(level, _FLUSH_ROTA[turn % len(_FLUSH_ROTA)])
 
-    def within(self, dialect: Dialect) -> "Build":
-        """Unoptimised code reaches every variable through a generic pointer."""
-        return self if dialect.has(Has.FLAT) else Build(max(self.level, 1), self.flush)
-
 
 _FLUSH_ROTA = (Flush.NONE, Flush.SINGLE, Flush.NONE, Flush.NONE, Flush.ALL, Flush.NONE)

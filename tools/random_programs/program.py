@@ -42,7 +42,7 @@ class _Kind:
 
 def generate(seed: int, dialect: Dialect) -> Program:
     rng = random.Random(seed)
-    build = Build.for_seed(seed).within(dialect)
+    build = Build.for_seed(seed)
     draft = Draft(f"seed{seed}", rng, dialect, build, Shape.draw(rng))
     kernel = Writer(draft, in_kernel=True)
     statements = _STATEMENTS if build.level else _STATEMENTS_UNOPTIMISED

@@ -60,7 +60,7 @@ def sweep(
     """An outcome for each seed on each GPU, in the order that is quickest to build."""
     by_dialect: dict[Dialect, list[wl.Gpu]] = defaultdict(list)
     for gpu in gpus:
-        by_dialect[FAMILIES[gpu.target.name].dialect(wave64=wave64)].append(gpu)
+        by_dialect[FAMILIES[gpu.chip.target.name].dialect(wave64=wave64)].append(gpu)
     for batch in _batches(seeds):
         for dialect, alike in by_dialect.items():
             cases = run_on_host([generate(seed, dialect) for seed in batch])
@@ -93,7 +93,7 @@ def _run_and_isolate(gpu: wl.Gpu, cases: Sequence[Expected], inspect: Inspection
 
 
 def _run(gpu: wl.Gpu, cases: Sequence[Expected], inspect: Inspection | None) -> list[Outcome]:
-    unit = Unit(gpu.target.name, [case.program for case in cases])
+    unit = Unit(gpu.chip.target.name, [case.program for case in cases])
     try:
         binary = unit.compile(gpu)
     except wl.Error as error:

@@ -88,7 +88,8 @@ def _dpp(writer: Writer, offered: Variable) -> str:
         moved = f"DPP(0u, {offered}, {control:#x}, {usable_rows}, {_ALL_BANKS}, true)"
         return f"{moved} {rng.choice('+-^|&')} {other}"
     rows, banks = (rng.choice((_ALL_ROWS, rng.randint(1, _ALL_ROWS))) for _ in range(2))
-    return f"DPP({other}, {offered}, {control:#x}, {rows & usable_rows}, {banks}, {rng.choice(('true', 'false'))})"
+    zero_if_missing = rng.choice(("true", "false"))
+    return f"DPP({other}, {offered}, {control:#x}, {rows & usable_rows}, {banks}, {zero_if_missing})"
 
 
 def _dpp8(writer: Writer, offered: Variable) -> str:
