@@ -11,8 +11,8 @@ from wavelane.semantics.wave import SCRATCH_ADDRESS
 
 _FIRST_ADDRESS = 0x10_0000_0000
 _ALIGNMENT = 1 << 16
-# Addresses are never used twice. Gaps begin at 4 GiB, which no 32-bit offset can cross, and narrow as the first
-# half of the space fills up, so that hundreds of millions of allocations still fit.
+# Addresses are never used twice. Gaps begin at 4 GiB, which no 32-bit offset can cross, and narrow as the
+# first half of the space fills up, so that hundreds of millions of allocations still fit.
 _WIDE_GAPS_END = _FIRST_ADDRESS + (1 << 46)
 _GAP_SHIFT = 14
 _FREED_REMEMBERED = 1024

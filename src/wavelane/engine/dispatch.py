@@ -14,7 +14,8 @@ from wavelane.errors import Error
 
 
 class Dispatch:
-    """Before it runs, the caller gives `entry_waves` the registers, pc and mode with which each group begins."""
+    """Before it runs, the caller gives `entry_waves` the registers, pc and mode with which each group
+    begins."""
 
     def __init__(
         self,
@@ -50,7 +51,8 @@ class Dispatch:
 
 @dataclass
 class WaveError(Exception):
-    """A wave cannot go on. The runtime, which knows names and source lines, turns this into a public error."""
+    """A wave cannot go on. The runtime, which knows names and source lines, turns this into a public
+    error."""
 
     group: Group
     wave: WaveView

@@ -1,7 +1,8 @@
 """Runs a whole grid on the host's threads.
 
-The calling thread is a worker too, and returns to Python between short slices. Whatever needs Python (a missing
-handler, a fault, a stall) interrupts all workers, so that Python only ever changes things that stand still.
+The calling thread is a worker too, and returns to Python between short slices. Whatever needs Python (a
+missing handler, a fault, a stall) interrupts all workers, so that Python only ever changes things that stand
+still.
 """
 
 import threading
@@ -135,7 +136,8 @@ class Execution:
         return sum(worker.state.polls for worker in self.workers)
 
     def _relieve_stall(self) -> None:
-        """Groups may be waiting for others that have not started. Make room for those, as far as the chip would.
+        """Groups may be waiting for others that have not started. Make room for those, as far as the chip
+        would.
 
         Without a sign of waiting, the groups are probably just long, and more of them would only cost memory.
         """
@@ -173,7 +175,8 @@ class Execution:
         return self._grid.total - self.finished_groups - live  # type: ignore[no-any-return]
 
     def _spins(self, worker: Worker, group: Group) -> bool:
-        """Whether a group comes back to the very same state without writing anything that others could see."""
+        """Whether a group comes back to the very same state without writing anything that others could
+        see."""
         worker.context.wrote, worker.state.is_probing = 0, True
         remembered = b""
         try:

@@ -100,7 +100,8 @@ class Jit:
 
 
 def _require_symbols(code: bytes) -> None:
-    """LLVM may call a library function on a host that lacks an instruction, and links a missing one silently."""
+    """LLVM may call a library function on a host that lacks an instruction, and links a missing one
+    silently."""
     if not code.startswith(_ELF_MAGIC):
         return
     from elftools.elf.elffile import ELFFile

@@ -53,8 +53,8 @@ class Stepper:
         return self._dispatch.program.decode(wave.state.pc)
 
     def step(self, wave: WaveView, count: int = 1) -> ObservedAccess | None:
-        """Execute up to `count` instructions of a wave that can run. If the program is observed, this returns the
-        last memory access among them."""
+        """Execute up to `count` instructions of a wave that can run. If the program is observed, this returns
+        the last memory access among them."""
         if not self._is_open or not wave.can_run:
             raise InputError(
                 "the wave has ended or waits at a barrier" if self._is_open else "the launch is over"

@@ -75,7 +75,8 @@ class EntryState:
         )
 
     def _user_data(self, pointers: Pointers, kernarg: bytes, scratch_size: int) -> bytes:
-        """A wave's offset into scratch memory is always zero, since each finds its own at the same address."""
+        """A wave's offset into scratch memory is always zero, since each finds its own at the same
+        address."""
         is_pointer = self._target.has(Feature.FLAT_SCRATCH_IS_POINTER)
         values = {
             UserSgpr.PRIVATE_SEGMENT_BUFFER: self._scratch_resource(),

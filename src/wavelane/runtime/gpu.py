@@ -53,7 +53,8 @@ class Gpu:
         return f"<Gpu {self.chip.name} ({self.chip.target.name})>"
 
     def load(self, path_or_bytes: PathLike | bytes) -> Module:
-        """From a code object, linked or not, an offload bundle, or a host program or library with one inside."""
+        """From a code object, linked or not, an offload bundle, or a host program or library with one
+        inside."""
         if isinstance(path_or_bytes, bytes | bytearray | memoryview):
             data, name = bytes(path_or_bytes), "the code object"
         else:
@@ -70,7 +71,8 @@ class Gpu:
         options: Sequence[str] = (),
         compiler: PathLike | None = None,
     ) -> Module:
-        """From "hip", "opencl", "asm" or "llvm" source. `compiler` is a clang, or a ROCm folder, of your own."""
+        """From "hip", "opencl", "asm" or "llvm" source. `compiler` is a clang, or a ROCm folder, of your
+        own."""
         from wavelane.toolchain import compile_source
 
         file = None if path is None else _as_path(path)

@@ -55,8 +55,8 @@ class Kernel:
     ) -> RunResult:
         """Execute the kernel and wait for it.
 
-        `lds` is dynamic LDS in bytes. `stack` is the bytes that each lane gets for recursion and indirect calls.
-        `progress` is called many times a second.
+        `lds` is dynamic LDS in bytes. `stack` is the bytes that each lane gets for recursion and indirect
+        calls. `progress` is called many times a second.
         """
         with self._launch(Request(groups, group_size, args, lds, stack), is_observed=False) as launch:
             return launch.run(max_instructions, progress)

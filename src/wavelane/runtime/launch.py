@@ -164,7 +164,8 @@ class Launch:
         return pointers, bytes(kernarg)
 
     def _missing_services(self, cleanup: contextlib.ExitStack) -> dict[str, int]:
-        """Many kernels declare these and never use them. Each gets an empty mapping, so that a use is recognised."""
+        """Many kernels declare these and never use them. Each gets an empty mapping, so that a use is
+        recognised."""
         space, addresses = self._device.memory.space, {}
         for value_kind in _MISSING_SERVICES.keys() & {
             argument.value_kind for argument in self._kernel.hidden

@@ -129,7 +129,8 @@ class DeviceMemory:
 
 
 class Buffer:
-    """Memory on the device. It lives until `free`, or, if its address was never asked for, until it is dropped."""
+    """Memory on the device. It lives until `free`, or, if its address was never asked for, until it is
+    dropped."""
 
     def __init__(self, memory: DeviceMemory, array: NDArray[Any], owner: NDArray[Any] | None = None) -> None:
         self.memory = memory

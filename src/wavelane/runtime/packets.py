@@ -16,7 +16,8 @@ _QUEUE_APERTURES = 0x40
 def write_hidden_arguments(
     kernarg: bytearray, kernel: KernelInfo, geometry: Geometry, others: Mapping[str, int]
 ) -> None:
-    """Those that are not named here, such as the remainders and offsets of a grid of whole groups, are zero."""
+    """Those that are not named here, such as the remainders and offsets of a grid of whole groups, are
+    zero."""
     values = {
         "hidden_grid_dims": geometry.dimensions,
         "hidden_private_base": PRIVATE_APERTURE >> 32,

@@ -82,7 +82,8 @@ class Piece(NamedTuple):
 
 
 class Access(NamedTuple):
-    """Lanes move `size` bytes at each piece. The data of the pieces follow each other, a dword or more each."""
+    """Lanes move `size` bytes at each piece. The data of the pieces follow each other, a dword or more
+    each."""
 
     space: Space
     size: int

@@ -40,7 +40,8 @@ from wavelane.semantics.language import (
 # In instructions. Turns are long enough to make switching free, and short enough to let waiting waves wait.
 _WAVE_TURN = 2048
 _GROUP_TURN = 32768
-# Threads claim several groups at once while that is less work than this, so that they rarely meet at the counter.
+# Threads claim several groups at once while that is less work than this, so that they rarely meet at the
+# counter.
 _WORK_PER_CLAIM = 4096
 _MOST_PER_CLAIM = 64
 
@@ -119,7 +120,8 @@ def _take_turn(worker: Record, wave: Record) -> None:
     with loop() as over:
         before = wave.pc
         resume(wave.at, context.at, select(worker.is_probing != 0, U64(1), turn_end - context.executed))
-        # A probe ends each turn where a loop repeats, so that a wave that spins is seen in the same state again.
+        # A probe ends each turn where a loop repeats, so that a wave that spins is seen in the same state
+        # again.
         with when((wave.status > Status.REDIRECTED) | (context.executed >= turn_end) | (wave.pc <= before)):
             over.jump()
 

@@ -1,4 +1,5 @@
-"""Emits loads, stores and atomics: fast paths for the usual cases, and a call to the general way for the rest."""
+"""Emits loads, stores and atomics: fast paths for the usual cases, and a call to the general way for the
+rest."""
 
 from collections.abc import Callable, Sequence
 

@@ -19,8 +19,8 @@ _CYCLES_PER_INSTRUCTION = 4
 def unbound(wave_at: Pointer, op_at: Pointer, budget: U64, context_at: Pointer) -> U64:
     """The handler of an instruction that has none yet. All handlers have its type.
 
-    A handler runs its instruction and then, while the budget of instructions lasts, tail-calls the next one's.
-    The last sets the wave's pc and status, and returns what is left of the budget.
+    A handler runs its instruction and then, while the budget of instructions lasts, tail-calls the next
+    one's. The last sets the wave's pc and status, and returns what is left of the budget.
     """
     wave = Record(WaveState, wave_at)
     wave.pc, wave.status = Record(Op, op_at).address, Status.UNBOUND

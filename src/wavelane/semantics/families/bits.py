@@ -10,13 +10,13 @@ _NOT_FOUND = -1
 @vector("v_clz_i32_u32 v_ffbh_u32")
 @scalar("s_clz_i32_u32 s_clz_i32_u64 s_flbit_i32_b32 s_flbit_i32_b64")
 def first_one_from_top(a: N) -> I32:
-    return select(a != 0, a.leading_zeros().to(I32), _NOT_FOUND)
+    return select(~a.is_zero, a.leading_zeros().to(I32), _NOT_FOUND)
 
 
 @vector("v_ctz_i32_b32 v_ffbl_b32")
 @scalar("s_ctz_i32_b32 s_ctz_i32_b64 s_ff1_i32_b32 s_ff1_i32_b64")
 def first_one_from_bottom(a: N) -> I32:
-    return select(a != 0, a.trailing_zeros().to(I32), _NOT_FOUND)
+    return select(~a.is_zero, a.trailing_zeros().to(I32), _NOT_FOUND)
 
 
 @scalar("s_ff0_i32_b32 s_ff0_i32_b64")
@@ -39,4 +39,4 @@ def reverse(a: N) -> N:
 def extract(a: N, start: N, count: N) -> N:
     """A field whose length is known only at run time: less than the whole word, and maybe nothing."""
     spare = a.BITS - count
-    return select(count != 0, ((a >> start) << spare) >> spare, 0)
+    return select(~count.is_zero, ((a >> start) << spare) >> spare, 0)

@@ -109,12 +109,12 @@ def sleep(wave: Wave, step: Step) -> None:
 # Each instruction completes before the next begins, so waits, hints and priorities have nothing to do here.
 # No debugger is attached, so the branches on its flags are never taken.
 @instruction(
-    """s_nop v_nop ds_nop v_pipeflush v_clrexcp s_clause s_delay_alu s_version s_wakeup s_setprio s_setprio_inc_wg
-    s_waitcnt s_waitcnt_depctr s_waitcnt_expcnt s_waitcnt_lgkmcnt s_waitcnt_vmcnt s_waitcnt_vscnt
-    s_wait_alu s_wait_idle s_wait_event s_wait_bvhcnt s_wait_dscnt s_wait_expcnt s_wait_kmcnt s_wait_loadcnt
-    s_wait_loadcnt_dscnt s_wait_samplecnt s_wait_storecnt s_wait_storecnt_dscnt s_wait_xcnt s_wait_asynccnt
-    s_wait_tensorcnt s_icache_inv s_inst_prefetch s_set_inst_prefetch_distance s_incperflevel s_decperflevel
-    s_ttracedata s_ttracedata_imm
+    """s_nop v_nop ds_nop v_pipeflush v_clrexcp s_clause s_delay_alu s_version s_wakeup s_setprio
+    s_setprio_inc_wg s_waitcnt s_waitcnt_depctr s_waitcnt_expcnt s_waitcnt_lgkmcnt s_waitcnt_vmcnt
+    s_waitcnt_vscnt s_wait_alu s_wait_idle s_wait_event s_wait_bvhcnt s_wait_dscnt s_wait_expcnt s_wait_kmcnt
+    s_wait_loadcnt s_wait_loadcnt_dscnt s_wait_samplecnt s_wait_storecnt s_wait_storecnt_dscnt s_wait_xcnt
+    s_wait_asynccnt s_wait_tensorcnt s_icache_inv s_inst_prefetch s_set_inst_prefetch_distance s_incperflevel
+    s_decperflevel s_ttracedata s_ttracedata_imm
     s_cbranch_cdbgsys s_cbranch_cdbguser s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_and_user"""
 )
 def no_effect(wave: Wave, step: Step) -> None:

@@ -18,14 +18,15 @@ _SCALING = {32: _Scaling(2.0**64, 96, 23), 64: _Scaling(2.0**128, 768, 53)}
 
 @vector("v_div_scale_f32 v_div_scale_f64")
 def scale(value: F, denominator: F, numerator: F) -> tuple[F, Bool]:
-    """`value` is one of the other two. The flag says that only one of them is scaled, and so the quotient is."""
+    """`value` is one of the other two. The flag says that only one of them is scaled, and so the quotient
+    is."""
     scaling, huge = _SCALING[value.BITS], 2.0 ** (value.FORMAT.bias - 1)
     with rounding_to(Rounding.NEAREST_EVEN):
         quotient_is_large = numerator.exponent - denominator.exponent >= scaling.large_quotient
         quotient_is_tiny = abs(numerator) * huge < abs(denominator)
         reciprocal_is_tiny = abs(denominator) > huge
         up, down = value * scaling.factor, value * (1 / scaling.factor)
-    has_zero = (numerator == 0) | (denominator == 0)
+    has_zero = numerator.is_zero | denominator.is_zero
     result = first_of(
         (has_zero, value.invalid()),
         (quotient_is_large, select(value == denominator, up, value)),
@@ -58,7 +59,7 @@ def _scaled_down(total: F, error: F, factor: float) -> F:
     if current_mode().rounding(total.BITS) is not Rounding.NEAREST_EVEN:
         return result
     half_step = type(total)(factor * 2.0**-total.FORMAT.bias * 2.0**-total.FORMAT.fraction_bits)
-    is_false_tie = (abs(total - result * factor) == half_step) & (error != 0)
+    is_false_tie = (abs(total - result * factor) == half_step) & ~error.is_zero
     return select(is_false_tie, (total + half_step.with_sign(error.is_negative)) * (1 / factor), result)
 
 
@@ -73,10 +74,10 @@ def fix_up(quotient: F, denominator: F, numerator: F) -> F:
     return first_of(
         (numerator.is_nan, numerator.quieted()),
         (denominator.is_nan, denominator.quieted()),
-        ((denominator == 0) & (numerator == 0), kind.invalid()),
+        (denominator.is_zero & numerator.is_zero, kind.invalid()),
         (denominator.is_infinite & numerator.is_infinite, kind.invalid()),
-        ((denominator == 0) | numerator.is_infinite, infinity),
-        (denominator.is_infinite | (numerator == 0), zero),
+        (denominator.is_zero | numerator.is_infinite, infinity),
+        (denominator.is_infinite | numerator.is_zero, zero),
         (underflows & (quotient.BITS > 16), smallest.with_sign(negative) * smallest),
         (~quotient.is_finite, largest.with_sign(negative) * largest),
         otherwise=quotient.with_sign(negative),

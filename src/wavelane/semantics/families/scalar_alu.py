@@ -14,7 +14,7 @@ from wavelane.semantics.wave import Step, Wave
 
 
 def _and_nonzero(result: N) -> tuple[N, Bool]:
-    return result, result != 0
+    return result, ~result.is_zero
 
 
 def _and_carry(total: U64) -> tuple[U32, Bool]:
@@ -224,7 +224,7 @@ def whole_quad_mode(a: N) -> tuple[N, Bool]:
 def quad_mask(a: N) -> tuple[N, Bool]:
     result = type(a)(0)
     for quad in range(a.BITS // 4):
-        result |= (a.field(4 * quad, 4) != 0).to(type(a)) << quad
+        result |= (~a.field(4 * quad, 4).is_zero).to(type(a)) << quad
     return _and_nonzero(result)
 
 

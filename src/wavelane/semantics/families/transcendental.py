@@ -1,7 +1,7 @@
 """Reciprocals, roots, exponentials and sines.
 
-Chips use tables that are good to about one unit in the last place. These are correctly rounded, or very nearly,
-and the same on every host.
+Chips use tables that are good to about one unit in the last place. These are correctly rounded, or very
+nearly, and the same on every host.
 """
 
 import functools

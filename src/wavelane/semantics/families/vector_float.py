@@ -122,7 +122,7 @@ def fraction(a: F) -> F:
 
 
 def scaled(a: F, exponent: I32) -> F:
-    """a × 2^exponent, rounded once."""
+    """a * 2^exponent, rounded once."""
     if not isinstance(a, F64):
         limit = 4 * a.FORMAT.bias
         return (a.to(F64) * F64.power_of_two(exponent.clamp(-limit, limit))).to(type(a))
@@ -152,13 +152,13 @@ def _normalised(a: F) -> tuple[F, I32]:
 def mantissa(a: F) -> F:
     layout, (normal, _) = a.FORMAT, _normalised(a)
     result = a.from_bits(normal.bits.with_field(layout.fraction_bits, layout.exponent_bits, layout.bias - 1))
-    return first_of((a.is_nan, a.quieted()), (a.is_finite & (a != 0), result), otherwise=a)
+    return first_of((a.is_nan, a.quieted()), (a.is_finite & ~a.is_zero, result), otherwise=a)
 
 
 @vector("v_frexp_exp_i32_f32 v_frexp_exp_i32_f64")
 def binary_exponent(a: F) -> I32:
     normal, shift = _normalised(a)
-    return select(a.is_finite & (a != 0), normal.exponent - shift - (a.FORMAT.bias - 1), 0)
+    return select(a.is_finite & ~a.is_zero, normal.exponent - shift - (a.FORMAT.bias - 1), 0)
 
 
 @vector()

@@ -151,7 +151,7 @@ class Float(Ordered):
         return select(self.is_tiny, self.from_bits(self.bits & self.FORMAT.sign), self)
 
     def with_sign(self, negative: Bool) -> Self:
-        return select(negative, -abs(self), abs(self))
+        return self.from_bits(abs(self).bits | (negative.to(UNSIGNED[self.BITS]) << (self.BITS - 1)))
 
     @classmethod
     def invalid(cls) -> Self:
@@ -170,7 +170,7 @@ class Float(Ordered):
             others_share = total - self
             error = (self - (total - others_share)) + (other - others_share)
         inward = (error.is_negative ^ total.is_negative).to(UNSIGNED[self.BITS])
-        return select((error != 0) & error.is_finite, self.from_bits((total.bits - inward) | 1), total)
+        return select(~error.is_zero & error.is_finite, self.from_bits((total.bits - inward) | 1), total)
 
 
 def _set_host_rounding(rounding: Rounding) -> None:

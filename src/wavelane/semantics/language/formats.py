@@ -63,7 +63,7 @@ def narrow(bits: N, source: Format, result: Format, rounding: Rounding | U32, *,
     `saturate` turns the overflow of a finite number into the largest one.
     """
     kind = type(bits)
-    negative = bits & source.sign != 0
+    negative = ~(bits & source.sign).is_zero
     magnitude = bits & (source.sign - 1)
     exponent = (magnitude >> source.fraction_bits).max(1)
     significand = magnitude - ((exponent - 1) << source.fraction_bits)
@@ -84,7 +84,7 @@ def narrow(bits: N, source: Format, result: Format, rounding: Rounding | U32, *,
         nan = kind(result.largest if result.specials is Specials.NONE else result.largest + 1)
     rounded = select(magnitude > source.infinity, nan, rounded)
     if result.specials is Specials.NEGATIVE_ZERO_IS_NAN:
-        negative &= rounded != 0
+        negative &= ~rounded.is_zero
     return rounded | select(negative, kind(result.sign), 0)
 
 

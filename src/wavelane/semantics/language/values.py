@@ -131,6 +131,10 @@ class Ordered(Value):
     def __ne__(self, other: Self | float) -> Bool:  # type: ignore[override]
         return ~self._compare("==", other)
 
+    @property
+    def is_zero(self) -> Bool:
+        return self._compare("==", 0)
+
     def __lt__(self, other: Self | float) -> Bool:
         return self._compare("<", other)
 

@@ -57,8 +57,9 @@ for _suffix, _transfer in TRANSFERS.items():
 
 
 @instruction(
-    """s_atc_probe s_atc_probe_buffer s_dcache_discard s_dcache_discard_x2 s_prefetch_data s_prefetch_data_pc_rel
-    s_prefetch_inst s_prefetch_inst_pc_rel s_buffer_prefetch_data flat_prefetch_b8 global_prefetch_b8""",
+    """s_atc_probe s_atc_probe_buffer s_dcache_discard s_dcache_discard_x2 s_prefetch_data
+    s_prefetch_data_pc_rel s_prefetch_inst s_prefetch_inst_pc_rel s_buffer_prefetch_data flat_prefetch_b8
+    global_prefetch_b8""",
     modifiers=" ".join(MODIFIERS),
     offsets=("offset",),
 )
