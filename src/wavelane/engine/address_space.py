@@ -74,7 +74,8 @@ class AddressSpace:
     def windows(self) -> ctypes.Array[Window]:
         """For native code: sorted, after an empty one at address zero."""
         rows = (
-            (each.start, each.size, each.size * each.writable, each.host, True) for each in self._mappings
+            Window(each.start, each.size, each.size * each.writable, each.host, True)
+            for each in self._mappings
         )
         return (Window * (len(self._mappings) + 1))(Window(), *rows)
 

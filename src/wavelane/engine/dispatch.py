@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from wavelane.engine.groups import Group, GroupLayout, WaveView
@@ -47,6 +47,8 @@ class Dispatch:
             id_fields=tuple(id_fields),
         )
         self.grid_address = ctypes.addressof(self.grid)
+        # Called, with every wave standing still, when one sends the host an interrupt.
+        self.on_interrupt: Callable[[], None] = lambda: None
 
 
 @dataclass
@@ -90,11 +92,14 @@ class Worker:
         library().run_worker(self._dispatch.grid_address, self.address, instructions)
 
     def help(self, group: Group, wave: WaveView) -> None:
-        """Give a wave the handler that it lacks, or raise for the fault that it has met."""
-        if wave.status is not Status.UNBOUND:
+        """Give a wave the handler or the service that it asks for, or raise for the fault that it has met."""
+        if wave.status not in (Status.UNBOUND, Status.CALLED_HOST):
             raise WaveError(group, wave, self.context)
         try:
-            self._dispatch.program.bind(wave.state.pc, wave.state.mode)
+            if wave.status is Status.CALLED_HOST:
+                self._dispatch.on_interrupt()
+            else:
+                self._dispatch.program.bind(wave.state.pc, wave.state.mode)
         except Error as error:
             raise WaveError(group, wave, self.context, error) from None
         wave.state.status = Status.READY

@@ -71,7 +71,8 @@ def split(instruction: Instruction, target: Target, registers: RegisterFile, ban
         )
         return Site(shape, tuple(field for part in parts for field in part.fields))
     definition = definition_of(instruction, target)
-    operands, fields = [], []
+    operands: list[Operand] = []
+    fields: list[int] = []
     for operand in instruction.operands:
         if count := field_count(operand.kind, definition):
             value = int(operand.value)

@@ -32,6 +32,7 @@ class Status(IntEnum):
     UNBOUND = 5  # its next instruction has no handler yet
     STOPPED = 6
     BAD_ACCESS = 7
+    CALLED_HOST = 8
 
 
 class WaveState(Structure):

@@ -86,9 +86,10 @@ class Diagnosis:
             if incidents:
                 first = min(incidents, key=lambda incident: tuple(incident.position)[::-1])
                 count = sum(incident.count for incident in incidents)
+                where = f"group {tuple(first.position)}, wave {first.wave}, lane {first.lane}"
                 lines.append(
-                    f"{self._kernel.name} {self._access(first)}; {effect} ({count:,} in all; the first in group "
-                    f"{tuple(first.position)}, wave {first.wave}, lane {first.lane}, at {self._instruction_at(first.pc)})"
+                    f"{self._kernel.name} {self._access(first)}; {effect} ({count:,} in all; "
+                    f"the first in {where}, at {self._instruction_at(first.pc)})"
                 )
         return lines
 
@@ -135,7 +136,8 @@ class Diagnosis:
             return f"{action} at {incident.address:#x}, {self._whereabouts(incident)}"
         offset //= layout.wave_size if incident.space == Space.GLOBAL else 1
         advice = "; a larger stack= may help" * self._kernel.descriptor.uses_dynamic_stack
-        return f"{action} near private address {offset:#x}, where a lane has {_bytes(layout.scratch_size)}{advice}"
+        limit = f"where a lane has {_bytes(layout.scratch_size)}"
+        return f"{action} near private address {offset:#x}, {limit}{advice}"
 
     def _whereabouts(self, incident: Incident) -> str:
         address, nearest = incident.address, self._space.nearest(incident.address)

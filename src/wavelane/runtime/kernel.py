@@ -63,10 +63,17 @@ class Kernel:
 
     @contextlib.contextmanager
     def stepping(
-        self, groups: Size, group_size: Size, args: Sequence[Any], *, lds: int = 0, group: int = 0
+        self,
+        groups: Size,
+        group_size: Size,
+        args: Sequence[Any],
+        *,
+        lds: int = 0,
+        group: int = 0,
+        observe: bool = True,
     ) -> Iterator[Stepper]:
         """Start one group of the launch, counted with x fastest, and leave its waves to be stepped."""
-        with self._launch(Request(groups, group_size, args, lds), is_observed=True) as launch:
+        with self._launch(Request(groups, group_size, args, lds), is_observed=observe) as launch:
             if whole_number(group, "group", least=0) >= launch.dispatch.grid.total:
                 raise InputError(f"the launch has no group {group}")
             with contextlib.closing(Stepper(launch.dispatch, group, self._code.base)) as stepper:

@@ -142,7 +142,7 @@ class Wave(Protocol):
     @property
     def mode_register(self) -> U32: ...
 
-    # Each of these six ends the instruction.
+    # Each of these seven ends the instruction.
 
     def set_mode(self, bits: U32) -> None: ...
 
@@ -155,6 +155,8 @@ class Wave(Protocol):
     def stop(self, reason: Stop, detail: Integer | int = 0) -> None: ...
 
     def wait_at_barrier(self) -> None: ...
+
+    def interrupt_host(self) -> None: ...
 
     def signal_barrier(self) -> Bool:
         """Whether this wave is the first of its group to arrive."""

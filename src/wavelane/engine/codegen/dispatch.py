@@ -67,7 +67,7 @@ def resume(wave_at: Pointer, context_at: Pointer, budget: U64) -> None:
 
 
 def _table_for(code: Record, mode: U32) -> Pointer:
-    table = Variable(Pointer(0))
+    table = Variable[Pointer](Pointer(0))
     with block() as found, counting(code.mode_count) as index, when(code.modes[index] == mode):
         table.value = code.tables[index]
         found.jump()
@@ -179,11 +179,12 @@ def run_worker(grid_at: Pointer, worker_at: Pointer, instructions: U64) -> None:
     """Take the resident groups in turn, for about `instructions` or until any worker needs Python."""
     grid, worker = Record(Grid, grid_at), Record(WorkerState, worker_at)
     context, empty_slots = worker.context, Variable(U32(0))
-    slice_end = context.executed.saturating_add(instructions)
+    slice_end: U64 = context.executed.saturating_add(instructions)
     worker.outcome = Outcome.PAUSED
 
     def must_pause() -> Bool:
-        return (grid.place_of("interrupted").load(U32, volatile=True) != 0) | (context.executed >= slice_end)
+        is_interrupted = grid.place_of("interrupted").load(U32, volatile=True) != 0
+        return is_interrupted | (slice_end <= context.executed)
 
     with loop() as paused:
         group = Record(GroupState, Array(ctypes.c_void_p, worker.slots)[worker.cursor])

@@ -122,6 +122,9 @@ class WaveCore:
         self.state.awaited += 1
         self._leave(Status.AT_BARRIER, self.next_address)
 
+    def interrupt_host(self) -> None:
+        self._leave(Status.CALLED_HOST, self.next_address)
+
     def give_way(self) -> None:
         self._gives_way.value = Bool(True)
 

@@ -33,7 +33,7 @@ class _Message(IntEnum):
 class _Field(NamedTuple):
     register: int
     start: int
-    count: int
+    length: int
 
     @classmethod
     def of(cls, step: Step) -> "_Field":
@@ -64,14 +64,14 @@ def _read(wave: Wave, register: int) -> U32:
 @instruction(fixes_immediates=True)
 def s_getreg_b32(wave: Wave, step: Step) -> None:
     field = _Field.of(step)
-    write_uniform(wave, step["sdst"], _read(wave, field.register).field(field.start, field.count))
+    write_uniform(wave, step["sdst"], _read(wave, field.register).field(field.start, field.length))
 
 
 @instruction("s_setreg_b32 s_setreg_imm32_b32", fixes_immediates=True, falls_through=False)
 def set_register(wave: Wave, step: Step) -> None:
     field, value = _Field.of(step), uniform(wave, step["src0"], U32)
     if field.register == _Register.MODE:
-        wave.set_mode(wave.mode_register.with_field(field.start, field.count, value))
+        wave.set_mode(wave.mode_register.with_field(field.start, field.length, value))
     elif not _is_scratch_base(wave, field.register):
         raise Unsupported(f"writing hardware register {field.register}")
 
@@ -92,6 +92,8 @@ def s_sendmsg(wave: Wave, step: Step) -> None:
     message = int(step["simm16"].constant)
     if message not in (_Message.INTERRUPT, _Message.DEALLOCATE_VGPRS):
         raise Unsupported(f"message {message:#x}")
+    if message == _Message.INTERRUPT:
+        wave.interrupt_host()
 
 
 @instruction("s_sendmsg_rtn_b32 s_sendmsg_rtn_b64", fixes_immediates=True, inexact=_NOT_REAL_TIME)

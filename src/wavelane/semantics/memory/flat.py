@@ -60,7 +60,7 @@ def _store(transfer: Transfer, wave: Wave, step: Step) -> None:
 def _atomic(atomic: Atomic, wave: Wave, step: Step) -> None:
     access, result = access_of(wave, step, atomic.size, is_atomic=True), step.get("vdst")
     change = atomic.applied(wave, access.space, dwords_of(wave, step["vdata"]))
-    wave.update(access, change, result and into_registers(wave, result, Transfer(atomic.size)))
+    wave.update(access, change, into_registers(wave, result, Transfer(atomic.size)) if result else None)
 
 
 def _define(mnemonic: str, emit: Emit) -> None:

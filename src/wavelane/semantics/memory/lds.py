@@ -51,7 +51,9 @@ def _atomic(atomic: Atomic, wave: Wave, step: Step) -> None:
     result = step.get("vdst")
     change = atomic.applied(wave, Space.LDS, _data(wave, step))
     wave.update(
-        _access(wave, step, atomic.size), change, result and into_registers(wave, result, Transfer(4))
+        _access(wave, step, atomic.size),
+        change,
+        into_registers(wave, result, Transfer(atomic.size)) if result else None,
     )
 
 
