@@ -85,12 +85,11 @@ def _opencl(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterat
     language = [*device, f"-isystem{INCLUDE}", *_include("opencl/language.h")]
     preprocessed = _preprocess(language, request, workspace)
     if rocm:
-        macros = workspace.write("opencl-macros.h", opencl.reinterpretations(preprocessed))
-        declared = ["-Xclang", "-fdeclare-opencl-builtins", "-include", str(macros)]
+        rest = workspace.write("functions.h", opencl.functions_header(preprocessed, beside_library=True))
+        declared = ["-Xclang", "-fdeclare-opencl-builtins", "-include", str(rest)]
         yield Attempt([*language, *declared, *_link(rocm, request, workspace)], BUILT_IN, rocm.libraries)
-    functions = "#pragma clang system_header\n" + opencl.built_in_functions(preprocessed)
-    header = workspace.write("opencl-functions.h", functions)
-    yield Attempt([*language, "-include", str(header)], BUILT_IN, is_plain=True)
+    functions = workspace.write("functions.h", opencl.functions_header(preprocessed, beside_library=False))
+    yield Attempt([*language, "-include", str(functions)], BUILT_IN, is_plain=True)
     yield Attempt(device)
 
 

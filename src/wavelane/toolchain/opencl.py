@@ -1,5 +1,6 @@
 """Defines just those OpenCL built-in functions that a source calls, from the recipes in include/opencl."""
 
+import functools
 import re
 from pathlib import Path
 
@@ -30,6 +31,7 @@ _FAMILIES = {
     "is(?:greater|less)(?:equal)?|islessgreater|isunordered": "__WL_COMPARISON({0})",
     f"convert_({_INTEGER})({_WIDTH}|)(_sat|)({_ROUNDING})": "__WL_CONVERT_WHOLE({0}, {1}, {2}, {3}, {4})",
     f"convert_({_REAL})({_WIDTH}|)({_ROUNDING})": "__WL_CONVERT_REAL({0}, {1}, {2}, {3})",
+    f"as_((?:{_INTEGER}|{_REAL})(?:{_WIDTH})?|size_t|u?intptr_t)": "#define {0}(x) __builtin_astype(x, {1})",
     f"vload({_WIDTH})": "__WL_VLOAD({1})",
     f"vstore({_WIDTH})": "__WL_VSTORE({1})",
     "vloada?_half": "__WL_LOAD_HALF({0})",
@@ -48,30 +50,34 @@ _FAMILIES = {
     "(atomic_flag_clear)(?:_explicit)?": "__WL_EACH_SHARED_SPACE(__WL_CLEAR, {1})",
     "sub_group_(reduce|scan_(?:in|ex)clusive)_(add|min|max)": "__WL_SUB_GROUP_COLLECTIVE({0}, {1}, {2})",
 }
-_REINTERPRETATION = rf"as_((?:{_INTEGER}|{_REAL})(?:{_WIDTH})?|size_t|ptrdiff_t|u?intptr_t)"
+# Libraries lack as_*, and their names for functions of generic pointers change between clang versions.
+_OURS_EVEN_WITH_A_LIBRARY = re.compile(
+    r"(as_|vload|vstore|atomic_(?!work_item))\w+|fract|modf|sincos|frexp|remquo|lgamma_r|wait_group_events"
+)
 _CALL = re.compile(r"\b([a-z]\w*)[\s)]*\(")
 
 
-def built_in_functions(preprocessed: str) -> str:
-    """A header that defines every built-in function that the preprocessed source calls."""
-    own_recipes = {
-        name
-        for header in _RECIPES.glob("*.h")
-        for name in re.findall(r"#define __WL_DEFINE_(\w+)", header.read_text(encoding="utf-8"))
-    }
+def functions_header(preprocessed: str, *, beside_library: bool) -> str:
+    """A header that defines the built-in functions that the preprocessed source calls."""
     names = sorted(set(_CALL.findall(preprocessed)))
-    recipes = (f"__WL_DEFINE_{name}" if name in own_recipes else _family_recipe(name) for name in names)
-    lines = ["#include <opencl/library.h>", *dict.fromkeys(filter(None, recipes))]
-    return "\n".join(lines) + "\n" + reinterpretations(preprocessed)
+    lines = ["#pragma clang system_header", "#include <opencl/library.h>"]
+    if beside_library:
+        names = [name for name in names if _OURS_EVEN_WITH_A_LIBRARY.fullmatch(name)]
+    else:
+        lines.append("#include <opencl/work_items.h>")
+    lines += dict.fromkeys(filter(None, map(_recipe, names)))
+    return "\n".join(lines) + "\n"
 
 
-def reinterpretations(preprocessed: str) -> str:
-    """The as_* functions that the source calls. They are macros, so no library has them."""
-    types = sorted(set(re.findall(rf"\b{_REINTERPRETATION}\b", preprocessed)))
-    return "".join(f"#define as_{name}(x) __builtin_astype((x), {name})\n" for name in types)
+@functools.cache
+def _names_with_own_recipe() -> frozenset[str]:
+    texts = (header.read_text(encoding="utf-8") for header in _RECIPES.glob("*.h"))
+    return frozenset(name for text in texts for name in re.findall(r"#define __WL_DEFINE_(\w+)", text))
 
 
-def _family_recipe(name: str) -> str | None:
+def _recipe(name: str) -> str | None:
+    if name in _names_with_own_recipe():
+        return f"__WL_DEFINE_{name}"
     for pattern, recipe in _FAMILIES.items():
         if match := re.fullmatch(pattern, name):
             return recipe.format(name, *match.groups())

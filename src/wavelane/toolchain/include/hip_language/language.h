@@ -22,11 +22,6 @@
 #include "intrinsics.h"
 #include "math.h"
 
-// The headers of HIP 5 specialise this.
-namespace __hip {
-template <class T> struct __numeric_type;
-}
-
 extern "C" {
 // The compiler refers to these from the tables of classes with virtual functions.
 inline __device__ __attribute__((noreturn)) void __cxa_pure_virtual() { __builtin_trap(); }

@@ -12,3 +12,8 @@
 #include <limits>
 #include <type_traits>
 #include <utility>
+
+// The headers of HIP 5 specialise this part of an older libc++.
+namespace std {
+template <class T> struct __numeric_type;
+}

@@ -16,4 +16,3 @@
 #include "reals.h"
 #include "relations.h"
 #include "sub_groups.h"
-#include "work_items.h"

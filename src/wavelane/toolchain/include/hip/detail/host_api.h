@@ -18,12 +18,25 @@ typedef enum hipDeviceAttribute_t {
   hipDeviceAttributeManagedMemory, hipDeviceAttributeCooperativeLaunch, hipDeviceAttributeL2CacheSize,
 } hipDeviceAttribute_t;
 
-enum {
-  hipStreamDefault, hipStreamNonBlocking, hipEventDefault, hipEventBlockingSync, hipEventDisableTiming,
-  hipHostMallocDefault, hipHostMallocPortable, hipHostMallocMapped, hipHostMallocCoherent, hipHostMallocNonCoherent,
-  hipHostRegisterDefault, hipHostRegisterMapped, hipMemAttachGlobal, hipMemAttachHost, hipCpuDeviceId,
-  hipFuncAttributeMaxDynamicSharedMemorySize, hipStreamCaptureModeGlobal,
-};
+// Programs pass hipStreamDefault as a stream, so these have to be a literal zero.
+#define hipStreamDefault 0
+#define hipStreamNonBlocking 0
+#define hipStreamPerThread 0
+#define hipStreamCaptureModeGlobal 0
+#define hipEventDefault 0
+#define hipEventBlockingSync 0
+#define hipEventDisableTiming 0
+#define hipHostMallocDefault 0
+#define hipHostMallocPortable 0
+#define hipHostMallocMapped 0
+#define hipHostMallocCoherent 0
+#define hipHostMallocNonCoherent 0
+#define hipHostRegisterDefault 0
+#define hipHostRegisterMapped 0
+#define hipMemAttachGlobal 0
+#define hipMemAttachHost 0
+#define hipCpuDeviceId 0
+#define hipFuncAttributeMaxDynamicSharedMemorySize 0
 
 typedef int hipDevice_t;
 typedef void* hipDeviceptr_t;
@@ -42,10 +55,11 @@ typedef struct hipDeviceProp_t {
   int pciBusID, pciDeviceID, integrated, concurrentKernels, cooperativeLaunch, managedMemory, canMapHostMemory;
 } hipDeviceProp_t;
 
-#define __WL_API(name) template <class... Arguments> hipError_t hip##name(Arguments&&...);
+#define __WL_API(name) template <class... Arguments> hipError_t hip##name(Arguments&&...) { return {}; }
 __WL_API(Init) __WL_API(GetLastError) __WL_API(PeekAtLastError) __WL_API(RuntimeGetVersion) __WL_API(DriverGetVersion)
 __WL_API(GetDevice) __WL_API(SetDevice) __WL_API(GetDeviceCount) __WL_API(GetDeviceProperties)
 __WL_API(DeviceGetAttribute) __WL_API(DeviceSynchronize) __WL_API(DeviceReset) __WL_API(SetDeviceFlags)
+__WL_API(DeviceCanAccessPeer) __WL_API(DeviceEnablePeerAccess) __WL_API(DeviceDisablePeerAccess) __WL_API(MemcpyPeer)
 __WL_API(Malloc) __WL_API(MallocManaged) __WL_API(MallocPitch) __WL_API(MallocAsync) __WL_API(MallocHost)
 __WL_API(Free) __WL_API(FreeAsync) __WL_API(FreeHost) __WL_API(MemGetInfo) __WL_API(MemPrefetchAsync)
 __WL_API(HostMalloc) __WL_API(HostAlloc) __WL_API(HostFree) __WL_API(HostRegister) __WL_API(HostUnregister)
