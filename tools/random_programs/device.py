@@ -15,6 +15,7 @@ _OPTIONS = (
     "-cl-fp32-correctly-rounded-divide-sqrt",
     "-ffp-contract=off",
     "-fno-strict-aliasing",
+    *("-mllvm", "-force-remove-attribute=norecurse"),  # OpenCL promises that there is no recursion
     "-w",
     "-fno-crash-diagnostics",
 )

@@ -196,8 +196,11 @@ def _float_arithmetic() -> Iterator[Operation]:
     yield from _rows([F16, F16X2], *fused, floats=Floats.OBEYS_MODE, needs=Has.HALF)
     yield from _rows([F32], "PRODUCT((f32)normal_f16({a:f16}) * {b}) + {c}", floats=Floats.OBEYS_MODE)
     yield from _rows([F32], "FMA((f32){a:f16}, {b}, (f32){c:f16})", floats=Floats.COMPUTES)
-    yield from _rows(every, "NEG({a})", "ABS({a})", "COPYSIGN({a}, {b})")
-    yield from _rows(every, "{a} / {b}", "FMIN({a}, {b})", "FMAX({a}, {b})", floats=Floats.COMPUTES)
+    yield from _rows(every, "ABS({a})", "COPYSIGN({a}, {b})")
+    yield from _rows([*FLOATS, F16X2], "NEG({a})")
+    # LLVM 22 negates a pair of floats with v_pk_add_f32, which does not keep a NaN's bits.
+    yield from _rows([F32X2], "NEG({a})", floats=Floats.COMPUTES)
+    yield from _rows(every, "{a} / {b}", floats=Floats.COMPUTES)
     yield from _rows(
         FLOATS,
         "{a} / {b}",
@@ -208,18 +211,28 @@ def _float_arithmetic() -> Iterator[Operation]:
         "__builtin_ldexp{suffix}({a}, {b:i8})",
         "__builtin_ldexp{suffix}({a}, {b:i32})",
         "MANTISSA({suffix}, {a})",
-        "FMIN(FMIN({a}, {b}), {c})",
-        "FMAX(FMAX({a}, {b}), {c})",
-        "FMAX(FMIN({a}, {b}), {c})",
-        "FMIN(FMAX({a}, ({T})-2), ({T})4)",
+        floats=Floats.COMPUTES,
+    )
+    exponent = "__builtin_isfinite({a}) ? EXPONENT({suffix}, {a}) : 0"
+    yield from _rows(FLOATS, exponent, result=I32, floats=Floats.COMPUTES)
+
+
+def _float_extremes() -> Iterator[Operation]:
+    """When LLVM 22 merges two of these into one instruction, it forgets to quiet signalling NaNs."""
+    single = [f"HIDDEN({name}(HIDDEN({{a}}), HIDDEN({{b}})))" for name in ("FMIN", "FMAX")]
+    yield from _rows(FLOATS + FLOAT_PAIRS, *single, floats=Floats.COMPUTES)
+    yield from _rows(
+        FLOATS,
+        "FMIN(FMIN(quiet_{T}({a}), quiet_{T}({b})), quiet_{T}({c}))",
+        "FMAX(FMAX(quiet_{T}({a}), quiet_{T}({b})), quiet_{T}({c}))",
+        "FMAX(FMIN(quiet_{T}({a}), quiet_{T}({b})), quiet_{T}({c}))",
+        "FMIN(FMAX(quiet_{T}({a}), ({T})-2), ({T})4)",
         "FMIN(FMAX({a} * {b}, ({T})0), ({T})1)",
         "MINIMUM({a}, {b})",
         "MAXIMUM({a}, {b})",
         "{a} < {b} ? {a} : {b}",
         floats=Floats.COMPUTES,
     )
-    exponent = "__builtin_isfinite({a}) ? EXPONENT({suffix}, {a}) : 0"
-    yield from _rows(FLOATS, exponent, result=I32, floats=Floats.COMPUTES)
 
 
 def _packed_operations() -> Iterator[Operation]:
@@ -287,6 +300,7 @@ OPERATIONS = (
     *_integer_arithmetic(),
     *_bit_operations(),
     *_float_arithmetic(),
+    *_float_extremes(),
     *_packed_operations(),
     *_conversions(),
     *_conditions(),

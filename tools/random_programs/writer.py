@@ -101,6 +101,14 @@ class Writer:
         self.trace_length += entries * self._repeats
 
     @contextmanager
+    def same_trace_length(self) -> Iterator[None]:
+        """Every path through what is written inside uses up as much of the trace as the longest could."""
+        start, reserved = self.declare("GLOBAL u64 *", "start"), self.trace_length
+        self.line(f"{start} = trace;")
+        yield
+        self.line(f"trace = {start} + {(self.trace_length - reserved) // self._repeats};")
+
+    @contextmanager
     def block(self, header: str, flow: Flow, *, repeats: int = 1) -> Iterator[None]:
         outer_flow, outer_variables = self.flow, len(self.variables)
         self.line(header + " {")

@@ -49,9 +49,10 @@ typedef u64 unaligned_u64 __attribute__((aligned(1)));
 #define ADD_BY_SWAPPING(type, cell, value) for (type seen = 0; !TRY_SWAP(cell, seen, seen + value);)
 
 // canonical_ turns every NaN into one marker, which is a number because compilers fold a choice
-// between NaNs. normal_ turns a denormal into a zero of its sign.
+// between NaNs. normal_ turns a denormal into a zero of its sign. quiet_ quiets a signalling NaN.
 #define FLOAT_HELPERS(type, raw, sign, exponent, marker) \
     HELPER type canonical_##type(type x) { return AS(type, (raw)(x != x ? marker : AS(raw, x))); } \
+    HELPER type quiet_##type(type x) { return AS(type, (raw)(AS(raw, x) | (x != x ? exponent >> 1 : 0))); } \
     HELPER type normal_##type(type x) { \
         raw bits = AS(raw, x); \
         return AS(type, (raw)(bits & exponent ? bits : bits & sign)); \

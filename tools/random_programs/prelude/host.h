@@ -137,6 +137,7 @@ static f64 FMA(f64 a, f64 b, f64 c) { return __builtin_fma(a, b, c); }
 PAIR_MODEL(f16x2)
 PAIR_MODEL(f32x2)
 
+#define HIDDEN(value) (value)
 #define PRODUCT FLUSHED
 #define MANTISSA(suffix, x) ({ i32 exponent; (decltype(+x))__builtin_frexp(x, &exponent); })
 #define EXPONENT(suffix, x) ({ i32 exponent; __builtin_frexp(x, &exponent); exponent; })

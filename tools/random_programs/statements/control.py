@@ -36,7 +36,9 @@ def group_loop(writer: Writer, fill: Fill) -> None:
 def switch(writer: Writer, fill: Fill) -> None:
     flow = _any_flow(writer)
     labels = [f"case {value}:" for value in writer.rng.sample(range(8), writer.rng.randint(2, 3))]
-    with writer.block(f"switch {index(writer, 7, uniform=flow is Flow.WAVE)}", flow):
+    header = f"switch {index(writer, 7, uniform=flow is Flow.WAVE)}"
+    # Where cases advance a pointer alike, LLVM 22 can leave it undefined for some of their lanes.
+    with writer.same_trace_length(), writer.block(header, flow):
         for label in labels:
             with writer.block(label, flow):
                 update(writer)
