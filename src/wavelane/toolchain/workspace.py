@@ -22,19 +22,19 @@ class Workspace:
         self.folder = folder
         self._request = request
         source = request.source
-        # A copy of the source lies as deep as the original, so that no "../" in an include leads out.
-        self._copy_folder = folder.joinpath(*["source"] * len(source.folder.parts))
-        self._shown_folder = str(source.name).removesuffix(source.name.name)
-        self.source_file = source.name if source.on_disk else self._copy_folder / source.name.name
-        if not source.on_disk:
-            self._copy_folder.mkdir(parents=True)
-            self.source_file.write_bytes(source.content)
+        # The assembler would put an accent into its line table as an escape.
+        needs_copy = not source.on_disk or (source.language == "asm" and not str(source.name).isascii())
+        # A copy lies as deep as the original, so that no "../" in an include leads out of the workspace.
+        self._copy = folder.joinpath(*["source"] * len(source.folder.parts), "copy-of-source")
+        self.source_file = self._copy if needs_copy else source.name
+        if needs_copy:
+            self._copy.parent.mkdir(parents=True)
+            self._copy.write_bytes(source.content)
 
     @property
     def naming_flags(self) -> list[str]:
-        """Makes line tables name the user's file and not our copy."""
-        mapping = f"{self._copy_folder}{os.sep}={self._shown_folder}"
-        return ["-fdebug-compilation-dir=.", f"-fdebug-prefix-map={mapping}"]
+        """Makes line tables and __FILE__ name the user's file and not our copy."""
+        return ["-fdebug-compilation-dir=.", f"-ffile-prefix-map={self._copy}={self._request.source.name}"]
 
     def write(self, name: str, text: str) -> Path:
         file = self.folder / name
@@ -61,9 +61,7 @@ class Workspace:
             )
         except OSError as error:
             raise InputError(f"cannot run {program[0]}: {error.strerror}") from None
-        text = done.stdout.decode(errors="replace").replace(
-            f"{self._copy_folder}{os.sep}", self._shown_folder
-        )
+        text = done.stdout.decode(errors="replace").replace(str(self._copy), str(self._request.source.name))
         text = text.replace(f"{self.folder}{os.sep}", "")
         if done.returncode < 0:
             raise Rejected(f"{text}{program[0]} crashed with signal {-done.returncode}")
