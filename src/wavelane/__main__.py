@@ -1,0 +1,7 @@
+"""`python -m wavelane`."""
+
+import sys
+
+from wavelane.cli import main
+
+sys.exit(main())

@@ -1,0 +1,99 @@
+"""What each `--arg` stands for."""
+
+import contextlib
+import math
+import re
+import reprlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wavelane.cli import arrays
+from wavelane.cli.arrays import ArrayPlan
+from wavelane.cli.spelling import names_array_file, parse_bytes, parse_number
+from wavelane.errors import InputError, unknown_name
+from wavelane.runtime import Local
+
+Argument = ArrayPlan | Local | np.generic | int | float | None
+
+_TYPES = {
+    **{f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
+    **{f"u{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
+    **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
+    "bf16": "bfloat16",
+    "bool": "bool",
+}
+_MOST_DIMENSIONS = 32
+_SHAPE = re.compile(rf"0|[1-9][0-9]{{0,19}}(x[1-9][0-9]{{0,19}}){{0,{_MOST_DIMENSIONS - 1}}}")
+_FORMS = "a number, f32:2, null, local:BYTES, a .npy file, or an array such as zeros:f32:1024"
+
+
+def parse_arguments(texts: Sequence[str], seed: int) -> list[Argument]:
+    """Arrays are only planned here, so that they can be refused before they take any memory."""
+    parsed = []
+    for index, text in enumerate(texts):
+        with _naming_argument(index):
+            parsed.append(_parse(text, seed=(index, seed)))
+    return parsed
+
+
+def type_name(dtype: np.dtype[Any]) -> str:
+    return next((short for short, name in _TYPES.items() if name == dtype.name), dtype.name)
+
+
+@contextlib.contextmanager
+def _naming_argument(index: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"argument {index}: {error}") from None
+
+
+def _parse(text: str, seed: Sequence[int]) -> Argument:
+    if names_array_file(text):
+        return arrays.from_file(Path(text))
+    match [part.strip() for part in text.split(":")]:
+        case ["null"]:
+            return None
+        case [word] if (number := parse_number(word)) is not None:
+            return number
+        case ["local", size]:
+            return Local(parse_bytes(size, "the size of a local"))
+        case [pattern, element, shape] if pattern in arrays.PATTERNS:
+            return arrays.generated(pattern, _dtype(element), _shape(shape), seed)
+        case [pattern, *_] if pattern in arrays.PATTERNS:
+            raise InputError(f"{reprlib.repr(text)} needs a type and a shape, as in {pattern}:f32:1024")
+        case [pattern, _, _]:
+            raise unknown_name("kind of array", pattern, arrays.PATTERNS)
+        case [element, value]:
+            return _scalar(element, value)
+    raise InputError(f"{reprlib.repr(text)} is not {_FORMS}")
+
+
+def _dtype(name: str) -> np.dtype[Any]:
+    if name not in _TYPES:
+        raise InputError(f"unknown type {reprlib.repr(name)}; choose from {', '.join(_TYPES)}")
+    if name == "bf16":
+        import ml_dtypes  # noqa: F401  (teaches NumPy the name)
+    return np.dtype(_TYPES[name])
+
+
+def _shape(text: str) -> tuple[int, ...]:
+    if not _SHAPE.fullmatch(text):
+        raise InputError(f"{reprlib.repr(text)} is not a shape such as 1024 or 256x256")
+    return tuple(map(int, text.split("x")))
+
+
+def _scalar(element: str, text: str) -> np.generic:
+    dtype, number = _dtype(element), parse_number(text)
+    if number is None:
+        raise InputError(f"{reprlib.repr(text)} is not a number")
+    is_exact = dtype.kind in "iub"
+    with contextlib.suppress(OverflowError, ValueError), np.errstate(all="ignore"):
+        scalar: np.generic = dtype.type(int(number) if is_exact else float(number))
+        kept = scalar.item()
+        if kept == number if is_exact else math.isfinite(kept) == math.isfinite(number):
+            return scalar
+    raise InputError(f"{text} does not fit the type {element}")
