@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from tools.isa_tables import llvm
 from tools.isa_tables.sweep import Finding, without_needless_options
-from wavelane.isa.codes import FIRST_VGPR
+from wavelane.isa.codes import FIRST_VGPR, ZERO
 from wavelane.isa.decoder import LONGEST_INSTRUCTION
 from wavelane.isa.dialect import Dialect, load_dialect
-from wavelane.isa.forms import Form
+from wavelane.isa.forms import Form, union
 from wavelane.isa.instruction import Instruction
 from wavelane.isa.reader import Reader
 from wavelane.isa.syntax.modifiers import PRINTERS
@@ -30,6 +30,8 @@ _VALID_IMMEDIATES = {"waitcnt": 0x123, "sendmsg": 1, "hwreg": 1, "target": 1, "p
 _OLD_FORMS = (
     Finding("v_readlane_b32", "VOP2", 0, "sdst:b32 src0:b32,vector src1.lane:b32,no-literal"),
     Finding("v_writelane_b32", "VOP2", 0, "vdst:b32 src0:b32,scalar src1.lane:b32,no-literal"),
+    Finding("v_interp_p1_f32", "VINTRP", 0, "vdst:b32 src0:b32 attr:attribute"),
+    Finding("v_interp_mov_f32", "VINTRP", 0, "vdst:b32 src0.imm:parameter attr:attribute"),
     Finding("v_lshl_b64", "VOP3", 0, "vdst:b64 src0:b64 src1:b32"),
 )
 
@@ -86,7 +88,9 @@ def _adapted(finding: Finding, dialect: Dialect) -> Iterator[_Guess]:
 
 def _guesses(mnemonic: str, models: list[_Guess]) -> list[_Guess]:
     family = mnemonic.partition("_")[0]
-    kin = (model for model in models if model.mnemonic.partition("_")[0] == family)
+    kin = [model for model in models if model.mnemonic.partition("_")[0] == family]
+    # These targets have no 16-bit arithmetic.
+    kin = [model for model in kin if model.mnemonic == mnemonic or not re.search(":[fi]16", model.syntax)]
     return list(dict.fromkeys(model._replace(mnemonic=mnemonic) for model in kin))
 
 
@@ -127,7 +131,8 @@ def _decoded_sample(target: Target, guess: _Guess) -> Instruction | None:
 def _sample_word(form: Form) -> int:
     word = form.fixed_bits | _LITERAL << 8 * form.encoding.size
     for index, slot in enumerate(form.slots, start=1):
-        number = 16 * index
+        # Only one source may be an SGPR, so a lane is chosen by a constant.
+        number = ZERO if "no-literal" in slot.flags else 16 * index
         codes = [0x1234 << 2] if slot.is_immediate else [FIRST_VGPR + number, number]
         code = next((code for code in codes if slot.field.holds(code) and slot.operand(code, 1)), codes[-1])
         if slot.type not in ("address", "export") and "hidden" not in slot.flags:
@@ -139,7 +144,9 @@ def _sample_word(form: Form) -> int:
 
 def _trials(guess: _Guess, dialect: Dialect) -> Iterator[_Guess]:
     """The guess with one modifier in use."""
-    fields = dialect.encoding(guess.encoding).modifier_fields
+    encoding = dialect.encoding(guess.encoding)
+    taken = union(slot.field.mask for slot in Form("any", encoding, guess.syntax, dialect, _WAVE_SIZE).slots)
+    fields = {name: field for name, field in encoding.modifier_fields.items() if not field.mask & taken}
     for name in fields.keys() & PRINTERS.keys():
         modifiers = _ordered({*guess.modifiers, name})
         yield guess._replace(modifiers=modifiers, extra_bits=fields[name].bit(0))

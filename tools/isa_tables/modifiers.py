@@ -62,11 +62,11 @@ def _in_printed_order(mnemonic: str, tokens: list[str]) -> list[str]:
 def _required_values(specimen: Specimen, printed: set[str]) -> Investigation[list[str]]:
     """The fields that the specimen has to have set."""
     fields = specimen.encoding.fields
+    names = ["gds", "glc", "unorm", "r128", *(["dmask"] if "dmask" not in printed else [])]
     names = [
         name
-        for name in ("gds", "glc", "sdst", "dmask", "unorm", "r128")
-        if name in fields and fields[name].read(specimen.word) and fields[name].mask & ~specimen.encoding.mask
-        if not (name == "dmask" and name in printed)
+        for name in names
+        if name in fields and specimen.word & fields[name].mask & ~specimen.encoding.mask
     ]
     lines = yield from specimen.ask(fields[name].write(specimen.word, 0) for name in names)
     return [
@@ -118,7 +118,7 @@ def _learn_mask(specimen: Specimen, name: str, operands: list[Described]) -> Inv
             changed = [place for place, bit in enumerate(listed) if bit != usual[place]]
             if len(changed) == 1:
                 places[changed[0]] = str(index)
-                length, defaults_to_ones = len(listed), was_set and not before
+                length, defaults_to_ones = len(listed), was_set != bool(before)
         if name == "op_sel" and line and "neg_lo" not in specimen.encoding.fields:
             _flag_half(specimen, index, line, operands, is_listed=str(index) in places.values())
     listing = "".join(places.get(place, "-") for place in range(length))
@@ -154,10 +154,6 @@ def _with_unprinted_masks(specimen: Specimen, tokens: list[str], operands: list[
         if roles and name not in printed:
             places = sorted(str(DESTINATION_OP_SEL) if role == "vdst" else role[3] for role in roles)
             tokens.append(f"({name}:{''.join(places)})")
-    if (
-        "op_sel_hi" in fields
-        and "op_sel_hi" not in printed
-        and not any(name.startswith("matrix_b") for name in printed)
-    ):
+    if "op_sel_hi" in fields and "op_sel_hi" not in printed:
         tokens.append("(op_sel_hi)")
     return tokens

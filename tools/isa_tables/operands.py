@@ -18,6 +18,7 @@ _REGISTER_CODES = {
 }
 _IMMEDIATE_VALUES = (1, 2, 0x44, 0x91, 0x1234)
 _BRANCH = re.compile(r"s_c?branch|s_call|s_subvector_loop")
+_TAKES_LANE_MASK = re.compile(r"v_(dual_)?cndmask|v_(addc|subb)|v_.*_co_ci_")
 # Where two fields have the same bits, the instruction decides which is meant. Otherwise the first is.
 _PREFERRED_FIELDS = {
     "s_cmpk|s_setreg|s_cbranch|s_waitcnt": ("src",),
@@ -154,7 +155,7 @@ def _constant_type(shown: dict[str, str], dwords: int) -> str:
         return "i16"
     if is_inline("0x3c00") or is_inline("0x3f80"):
         return ("" if is_inline("0xffff") else "pk") + ("f16" if is_inline("0x3c00") else "bf16")
-    if shown.get("0x3ff00000") == "1.0":
+    if shown.get("0x3ff00000") == "1.0" and dwords == 2:
         return "f64"
     is_wide = shown["1/2pi"] == "0.15915494309189532" if "1/2pi" in shown else dwords == 2
     return "b64" if is_wide and dwords % 2 == 0 else "b32"
@@ -185,7 +186,7 @@ def _describe_implied(
         follows_source = any(operand.field_name.startswith("src") for operand in earlier)
         return Described("src.vcc" if follows_source else "sdst.vcc", "mask")
     if text == "null":
-        return Described("soffset", "b32")
+        return Described("saddr", "b64") if "saddr" in encoding.fields else Described("soffset", "b32")
     if "dmask" in encoding.fields:
         return Described("vaddr", "coordinates")
     if "src.k" not in encoding.fields:
@@ -206,6 +207,8 @@ def _with_conventions(specimen: Specimen, operands: list[Described]) -> list[Des
     for operand in operands:
         if operand.field_name == "simm16" and (operand.type == "branch" or mnemonic.endswith("_i32")):
             operand.flags.append("signed")
+        if meaning(operand.field_name) == "src2" and _TAKES_LANE_MASK.match(mnemonic):
+            operand.type, operand.flags = "mask", ["scalar", "register"]  # LLVM would print a VGPR here too
         if "dim" in fields and operand.field_name == "vaddr":
             operand.type = "coordinates"
         if "dmask" in fields and operand.field_name in ("vdst", "vdata") and "bvh" not in mnemonic:

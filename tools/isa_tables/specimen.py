@@ -14,7 +14,11 @@ from wavelane.isa.dialect import Dialect, Encoding
 
 DUAL_MOVE = 8
 # Encodings that share their identifying bits with another are told apart by their instructions.
-_OWN_MNEMONICS = {"MFMA": r"v_mfma_(?!ld_|scale)|v_smfmac", "MTBUF": "tbuffer_", "TENSOR": "tensor_"}
+_OWN_MNEMONICS = {
+    "MFMA": r"v_mfma_(?!ld_|scale)|v_smfmac",
+    "MTBUF": "tbuffer_",
+    "TENSOR": "tensor_(load|store)",
+}
 # Some instructions are only valid with these fields set.
 _SEEDS: tuple[dict[str, int], ...] = (
     {},
@@ -94,7 +98,7 @@ def _seeded_words(dialect: Dialect, encoding: Encoding) -> Iterator[int]:
     for other in dialect.all_encodings():
         if other.name == encoding.partner or other.partner == encoding.name:
             start = other.opcode.write(start, DUAL_MOVE)
-    sources = [field for name, field in encoding.fields.items() if name in ("src0", "src1", "src2")]
+    sources = [field for name, field in encoding.fields.items() if re.fullmatch(r"src\d", name)]
     for seed, codes in product(_SEEDS, product((FIRST_VGPR, 0), repeat=len(sources))):
         if seed.keys() <= encoding.fields.keys():
             word = start

@@ -37,6 +37,12 @@ def sweep(target: Target) -> list[Finding]:
         answers = llvm.disassemble(target.name, 64, [form.specimen.word for form in forms])
         for form, answer in zip(forms, answers, strict=True):
             _add_wave64(form, read_answer(form.specimen.encoding, answer))
+        sparse = [form for form in forms if form.specimen.line.mnemonic.startswith("v_swmmac")]
+        run_all(
+            target.name,
+            64,
+            (_add_wave64_modifiers(form) for form in sparse if "wave32" not in form.modifiers),
+        )
     return without_needless_options([_finding(form) for form in forms], dialect)
 
 
@@ -70,11 +76,18 @@ def _add_wave64(form: _Learnt, line: Line | None) -> None:
         form.operands, form.specimen.line.operands, line.operands, strict=False
     ):
         narrow, wide = parse_register(narrow_text), parse_register(wide_text)
-        if narrow and wide and narrow.dwords != wide.dwords:
-            element = operand.type.partition("x")[0]
-            operand.type = "mask" if wide.file == "s" else f"{operand.type}/{element}x{wide.dwords}"
-        elif narrow_text == "vcc_lo":
-            operand.type = "mask"
+        if operand.type != "mask" and narrow and wide and narrow.dwords != wide.dwords:
+            element = "b32" if "64" in operand.type else operand.type.partition("x")[0]
+            operand.type = (
+                "mask" if wide.file == "s" else f"{element}x{narrow.dwords}/{element}x{wide.dwords}"
+            )
+
+
+def _add_wave64_modifiers(form: _Learnt) -> Investigation[None]:
+    """A sparse product has more index keys in a wave64."""
+    wide = yield from learn_modifiers(form.specimen, form.operands)
+    only_wide = [f"{token}@64" for token in wide if token not in form.modifiers]
+    form.modifiers[:] = only_wide + [token if token in wide else f"{token}@32" for token in form.modifiers]
 
 
 def _finding(form: _Learnt) -> Finding:

@@ -14,7 +14,8 @@ _KEYWORDS = {name.partition(".")[0] for name in PRINTERS} - {"scc"} | {
     "dpp8",
 }
 _FIRST_MODIFIER = re.compile(rf"(?:^|\s)(?:{'|'.join(_KEYWORDS)}|scc)(?=[:\s]|$)")
-_COMMA_OUTSIDE_BRACKETS = re.compile(r",\s*(?![^()]*\))(?![^\[\]]*\])")
+# An operand runs to the next comma outside brackets, which nest two deep in the addresses of images.
+_OPERAND = re.compile(r"(?:\([^()]*\)|\[(?:\[[^]]*\]|[^]])*\]|[^,])+")
 _REGISTER = re.compile(r"([vsa])(?:(\d+)(?:\.[lh])?|\[(\d+):(\d+)\])")
 
 
@@ -43,7 +44,7 @@ def parse_line(text: str) -> Line:
     if name in ("exp", "export"):
         rest = rest.replace(" ", ", ", 1)
     split = found.start() if (found := _FIRST_MODIFIER.search(rest)) else len(rest)
-    operands = [operand.strip() for operand in _COMMA_OUTSIDE_BRACKETS.split(rest[:split]) if operand.strip()]
+    operands = [operand.strip() for operand in _OPERAND.findall(rest[:split]) if operand.strip()]
     mnemonic = _SUFFIX.sub("", name)
     return Line(mnemonic, name[len(mnemonic) :], operands, rest[split:].split(), is_clean)
 

@@ -22,15 +22,16 @@ from wavelane.isa.operands import (
 )
 from wavelane.isa.targets import Target
 
-# What instructions access beyond reading their sources and writing their destinations. Each name is a register
-# or the role of an operand; each pattern matches the start of a mnemonic.
+# What instructions access beyond reading their sources and writing their destinations. Each name is a
+# register or the role of an operand; each pattern matches the start of a mnemonic.
 _ALSO_READ = {
-    "exec": r"(?!v_(read|write)lane|s_|tensor_)|s_.*exec|s_cbranch_._fork|s_cbranch_join|s_subvector_loop",
+    "exec": r"(?!v_(read|write)lane|s_|tensor_)|s_.*exec|s_cbranch_(._fork|join)|s_subvector_loop",
     "vcc": r"v_div_fmas|s_cbranch_vcc",
     "scc": r"s_(addc|subb|add_co_ci|sub_co_ci|cselect|cmov|cbranch_scc)",
     "m0": r"._movrel|v_swaprel|s_sendmsg(halt)?$|s_ttracedata$|s_set_gpr_idx_(on|idx|mode)|lds_|cluster_"
     r"|ds_(.*addtid|append|consume|gws|ordered|param|direct)|(global|scratch)_load_lds",
-    "mode": r"v_(?!.*(cndmask|class)).*(f16|f32|f64|fp8|bf8)|s_.*_f(16|32)|s_set_gpr_idx|s_(round|denorm)_mode",
+    "mode": r"v_(?!.*(cndmask|class)).*(f16|f32|f64|fp8|bf8)|s_.*_f(16|32)"
+    r"|s_set_gpr_idx|s_(round|denorm)_mode",
     "flat_scratch": r"flat_|scratch_|s_scratch_",
     "sdst": r"s_(addk|mulk|cmov|bitset|fmac|subvector_loop)",
     "vdst": r"v_(pk_|dual_)?f?mac_|v_(dual_)?dot\d(ac)?c_|v_s(mfmac|wmmac)|v_writelane|v_swap|v_permlanex?16"
@@ -38,9 +39,10 @@ _ALSO_READ = {
     r"|v_cvt_sr_b?f16_f32",
 }
 _ALSO_WRITTEN = {
-    "exec": r"v_cmps?x|s_.*_(save|wr)exec|s_cbranch_._fork|s_cbranch_join|s_subvector_loop",
-    "scc": r"s_(add|sub)(c|b|k|_co|k_co|_co_ci)?_[iu]32|s_(min|max|abs|absdiff)_[iu]32|s_(n?and|x?n?or)(n[12])?_"
-    r"|s_(not|wqm|lshl|lshr|ashr|bfe|bcnt|quadmask|cmp|bitcmp|alloc_vgpr|barrier_signal_isfirst|barrier_leave)",
+    "exec": r"v_cmps?x|s_.*_(save|wr)exec|s_cbranch_(._fork|join)|s_subvector_loop",
+    "scc": r"s_(add|sub)(c|b|k|_co|k_co|_co_ci)?_[iu]32|s_(min|max|abs|absdiff)_[iu]32"
+    r"|s_(n?and|x?n?or)(n[12])?_|s_(not|wqm|lshl|lshr|ashr|bfe|bcnt|quadmask|cmp|bitcmp)"
+    r"|s_(alloc_vgpr|barrier_signal_isfirst|barrier_leave)",
     "m0": r"s_set_gpr_idx_(on|idx|mode)",
     "mode": r"s_(round_mode|denorm_mode|set_gpr_idx_o|set_vgpr_msb|setvskip)",
     "src0": r"v_swap|v_permlane\d+_swap",
@@ -134,7 +136,7 @@ def _implicit(name: str, form: Form) -> list[Register]:
     def scalars(first: int, dwords: int) -> list[Register]:
         return [Register(Kind.SGPR, first + index) for index in range(dwords)]
 
-    # The 64-bit scalar operations on EXEC reach both halves in a wave32 too, and the 32-bit ones only the low.
+    # A scalar operation on EXEC has its own width, whatever the wave size.
     width = re.fullmatch(r"s_.*exec_b(32|64)", form.mnemonic)
     mask_dwords = (int(width[1]) if width else form.wave_size) // 32
     match name:

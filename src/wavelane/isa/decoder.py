@@ -1,7 +1,7 @@
 """Machine code to instructions."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -32,15 +32,16 @@ class Decoder:
         """Every mnemonic of the target, whatever the wave size."""
         return self._table.mnemonics
 
-    def forms(self) -> Iterator[tuple[int, Form]]:
-        """Every form of every instruction, with its opcode. Tests draw their instructions from these."""
+    def forms(self, mnemonics: Container[str] | None = None) -> Iterator[tuple[int, Form]]:
+        """Each form of the instructions named, or of all, with its opcode."""
         for encoding, opcodes in self._table.opcodes.items():
-            for opcode in opcodes:
-                if reader := self._table.reader(encoding, opcode):
+            for opcode, (mnemonic, _) in opcodes.items():
+                is_wanted = mnemonics is None or mnemonic in mnemonics
+                if is_wanted and (reader := self._table.reader(encoding, opcode)):
                     yield opcode, reader.form
 
     def decode(self, code: bytes, offset: int, address: int) -> Instruction:
-        """The instruction at `code[offset]`, which lies at `address`. Check its `is_valid`: nothing is raised."""
+        """The instruction at `code[offset]`, which lies at `address`. Never raises: check `is_valid`."""
         window = bytes(code[offset : offset + LONGEST_INSTRUCTION]) if offset >= 0 else b""
         word = int.from_bytes(window, "little")
         reader = self._table.find(word)

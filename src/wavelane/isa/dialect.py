@@ -85,14 +85,17 @@ class Dialect:
             for name, settings in sections[ancestor].items():
                 if name != "extends":
                     self._records.setdefault(name, {}).update(_SETTING.findall(settings))
+        self._merged: dict[str, Mapping[str, str]] = {}
         self._encodings: dict[str, Encoding] = {}
 
-    def record(self, name: str) -> dict[str, str]:
+    def record(self, name: str) -> Mapping[str, str]:
         """The settings of a record, or of several laid over each other if `name` joins them with `+`."""
-        settings: dict[str, str] = {}
-        for layer in name.split("+"):
-            settings |= self._with_model(layer)
-        return {key: value for key, value in settings.items() if value}
+        if name not in self._merged:
+            settings: dict[str, str] = {}
+            for layer in name.split("+"):
+                settings |= self._with_model(layer)
+            self._merged[name] = {key: value for key, value in settings.items() if value}
+        return self._merged[name]
 
     def names(self, record: str) -> dict[int, str]:
         return {int(number): name for number, name in self.record(record).items()}

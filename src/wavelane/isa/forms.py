@@ -18,7 +18,8 @@ Its flags are:
 
 After `|` come the modifiers, by field. `op_sel:013` is a mask, printed as a list of those bits (`-` stands
 for a place that is always 0, and a final `*` for a default of all ones). One in parentheses is not printed.
-`gds=1` requires a field to have that value. The word `wave32` marks a form that wave64 lacks.
+`gds=1` requires a field to have that value. `@32` or `@64` limits a modifier to that wave size, and the word
+`wave32` marks a form that wave64 lacks.
 """
 
 from collections.abc import Iterable
@@ -138,6 +139,8 @@ class Form:
         self.wave_size = wave_size
         operands, _, modifiers = (part.split() for part in syntax.partition("|"))
         self.suffix = operands.pop(0) if operands and operands[0].startswith("_") else ""
+        modifiers = [token.removesuffix(f"@{wave_size}") for token in modifiers]
+        modifiers = [token for token in modifiers if "@" not in token]
         self.exists = "wave32" not in modifiers or wave_size == 32
         self.written_operands = self._parse_operands(operands)  # None stands for `off`
         self.slots = [slot for slot in self.written_operands if slot]

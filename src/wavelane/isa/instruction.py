@@ -74,7 +74,7 @@ class Instruction:
     - DPP has `dpp16` = 1, `dpp_ctrl`, `row_mask`, `bank_mask`, `bound_ctrl` and `fi`, as encoded; or
       `dpp8` = 1, `lane_selects` and `fi`.
     - A mix instruction's `-x` and `|x|` are only in `neg_lo` and `neg_hi`, not on its operands.
-    - `op_sel_hi` is there even where the text cannot show it, and has no bits for absent sources.
+    - `op_sel_hi` has no bits for absent sources. A dot product has it even where the text has not.
     - Cache policy is `glc slc dlc scc`, or `sc0 sc1 nt`, or `th scope nv`, as encoded. `returns_value` tells
       whether an atomic returns.
     - A typed buffer access has `format`, and before gfx10 its two parts `dfmt` and `nfmt` too (see formats.py).

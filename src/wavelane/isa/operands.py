@@ -41,7 +41,7 @@ class Operand(NamedTuple):
       register of s_cmpk, s_setreg and s_waitcnt_*cnt is `src0`, and so is the literal of s_setreg_imm32.
     - A buffer or image load has `vdst`; a store or atomic has `vdata`, whether it returns or not. A load into
       LDS has neither. `tfe` adds a dword. A buffer's `vaddr` is the index, then the offset.
-    - A scalar memory instruction has no `soffset` if only an immediate is added; a buffer's may be NULL.
+    - A scalar load has no `soffset` if only an immediate is added; a buffer's may be NULL.
     - `vlds` is the LDS address of an asynchronous load or store. The descriptors of a tensor transfer are
       `src0`... Images add `ssamp`, and `vaddr1`... for scattered addresses; graphics adds `attr` and `target`.
     - A constant's `dwords` is the width that it is read at. The K of v_fmamk is a LITERAL (LITERAL64 for f64).

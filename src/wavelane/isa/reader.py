@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping
 from wavelane.isa import widths
 from wavelane.isa.accesses import accesses_of
 from wavelane.isa.forms import Form
-from wavelane.isa.instruction import Effects, Instruction
+from wavelane.isa.instruction import Effects, Instruction, Unit
 from wavelane.isa.operands import Kind, Operand
 from wavelane.isa.syntax.disassembler import instruction_text
 from wavelane.isa.syntax.modifiers import LAST_QUAD_PERMUTATION, SELECTIONS, UNUSED_BITS
@@ -27,7 +27,11 @@ class Reader:
         self._slots = sorted(
             (slot for slot in form.slots if slot.role != "offset"), key=lambda slot: slot.role == "simm16"
         )
-        self._modifier_readers = [(modifier.key, modifier.field.read) for modifier in form.modifiers]
+        # Matrix instructions set unprinted bits that mean nothing.
+        meaningful = [
+            modifier for modifier in form.modifiers if modifier.is_printed or self._unit is not Unit.MATRIX
+        ]
+        self._modifier_readers = [(modifier.key, modifier.field.read) for modifier in meaningful]
         self._modifier_readers += [
             (slot.role, slot.field.read) for slot in form.slots if slot.role == "offset"
         ]
@@ -117,7 +121,7 @@ def _legal_values(form: Form) -> dict[str, Container[int]]:
         legal["dst_unused"] = range(len(UNUSED_BITS))
     if "dpp16" in form.encoding.fields:
         controls = form.dialect.ranges("dpp")
-        if any(slot.dwords > 1 and slot.role == "src0" for slot in form.slots):
+        if any(slot.dwords > 1 and slot.role in ("vdst", "src0") for slot in form.slots):
             legal["dpp_ctrl"] = controls.get("row_newbcast") or controls.get("row_share", ())
         else:
             legal["dpp_ctrl"] = frozenset(range(LAST_QUAD_PERMUTATION + 1)).union(*controls.values())

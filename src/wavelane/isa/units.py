@@ -10,9 +10,9 @@ from wavelane.isa.instruction import Counter, Instruction, Unit
 # The first pattern that matches the start of the mnemonic decides.
 _UNITS = {
     r"s_c?branch|s_(set|swap|add)_?pc|s_call|s_rfe|s_subvector_loop": Unit.BRANCH,
-    r"s_(nop|endpgm|wait|barrier|get_barrier|wakeup|sleep|monitor_sleep|sethalt|setkill|setprio|sendmsg|trap"
-    r"|icache_inv|(inc|dec)perflevel|ttracedata|clause|delay_alu|code_end|inst_prefetch|set_inst_prefetch"
-    r"|version)": Unit.INTERNAL,
+    r"s_(nop|endpgm|wait|barrier|get_barrier|wakeup|sleep|monitor_sleep|sethalt|setkill|setprio|sendmsg"
+    r"|trap|icache_inv|(inc|dec)perflevel|ttracedata|clause|delay_alu|code_end|inst_prefetch"
+    r"|set_inst_prefetch|version)": Unit.INTERNAL,
     r"s_(load|store|buffer|scratch|atomic|dcache|gl1|atc_probe|prefetch|mem(real)?time|get_waveid)": Unit.SMEM,
     r"s_": Unit.SALU,
     r"v_(mfma|smfmac|wmma|swmmac)": Unit.MATRIX,

@@ -28,8 +28,7 @@ def _modifier_text(modifier: Modifier, word: int, context: Context) -> str:
     if not modifier.places:
         return PRINTERS[modifier.name](value, context)
     text = list_text(modifier.name, value, modifier.places)
-    default = list_text(modifier.name, -modifier.defaults_to_ones, modifier.places)
-    return "" if text == default else text
+    return text if ("0" if modifier.defaults_to_ones else "1") in text else ""
 
 
 def _operand_text(form: Form, slot: Slot, word: int, modifiers: Mapping[str, int]) -> str:

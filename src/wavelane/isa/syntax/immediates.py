@@ -42,14 +42,13 @@ def _delay(value: int, _: Dialect) -> str:
         ("instid1", value >> 7 & 15, _DELAY_CAUSES),
     ]
     texts = [
-        f"{part}({names[number] if number < len(names) else f'/* invalid {part.rstrip(_DIGITS)} value */'})"
+        f"{part}({names[number]})"
+        if number < len(names)
+        else f"{part}(/* invalid {part.rstrip('01')} value */)"
         for part, number, names in parts
         if number
     ]
     return " | ".join(texts) or "0"
-
-
-_DIGITS = "01"
 
 
 def _hardware_register(value: int, dialect: Dialect) -> str:
