@@ -33,6 +33,11 @@ class Feature(Enum):
     PERMUTE_WITHIN_32_LANES = auto()  # ds_bpermute stays inside each half of a wave64
     FNUZ_FP8 = auto()  # FP8 has no negative zero or infinity, and a bias one higher
 
+    # Matrices
+    MATRIX_SATURATES = auto()  # FP16_OVFL limits every matrix result, not only halves
+    MFMA_NEGATES_DOUBLES = auto()  # by the bits of blgp
+    WMMA_REPEATS_INPUTS = auto()  # every 16 lanes hold all of A and B
+
     # Memory
     M0_BOUNDS_LDS = auto()
     SCRATCH_BASE_IN_HWREG = auto()  # FLAT_SCRATCH is set by s_setreg
