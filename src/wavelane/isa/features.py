@@ -31,6 +31,10 @@ class Feature(Enum):
     TIED_MAX_SETS_SCC = auto()  # s_max of equal values, as the newer manuals have it
     SWIZZLE_ROTATES = auto()  # ds_swizzle_b32 has the rotate and FFT patterns
     PERMUTE_WITHIN_32_LANES = auto()  # ds_bpermute stays inside each half of a wave64
+    PACKED_FMAC_REPEATS_CONSTANTS = auto()  # v_pk_fmac_f16 has an inline constant in both halves
+    PACKED_SINGLES_REPEAT_SCALARS = auto()  # v_pk_*_f32 read one dword of a scalar, for both halves
+    E5M3_CONVERSIONS = auto()  # the clamp bit of an FP8 conversion picks this format
+    SCALING_LOSES_INFINITY = auto()  # under FP16_OVFL, a scaled conversion to FP8 turns it into NaN
     FNUZ_FP8 = auto()  # FP8 has no negative zero or infinity, and a bias one higher
 
     # Matrices
