@@ -3,11 +3,18 @@
 import importlib
 import pkgutil
 
-from wavelane.semantics import families, memory
-from wavelane.semantics.registry import Definition, find_definition
+from wavelane.isa.targets import Target
+from wavelane.semantics import families, memory, registry
+from wavelane.semantics.matrix import matrix_definition
+from wavelane.semantics.registry import Definition
 
 for _package in (families, memory):
     for _module in pkgutil.iter_modules(_package.__path__):
         importlib.import_module(f"{_package.__name__}.{_module.name}")
+
+
+def find_definition(mnemonic: str, target: Target) -> Definition | None:
+    return registry.find_definition(mnemonic, target) or matrix_definition(mnemonic, target)
+
 
 __all__ = ["Definition", "find_definition"]
