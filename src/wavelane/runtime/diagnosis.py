@@ -12,11 +12,14 @@ from wavelane.engine.program import Program
 from wavelane.engine.state import Context, Direction, Incident, Mishap, Status
 from wavelane.errors import Error, Hang, KernelFault, Unsupported
 from wavelane.runtime.loaded_code import LoadedCode
+from wavelane.runtime.printing import Assertion
 from wavelane.semantics.wave import SCRATCH_ADDRESS, Space, Stop
 
 _NULL_REACH = 1 << 32
 _NEAR = 1 << 31
 _MOST_PLACES = 6
+_MOST_PRINTED_LINES = 10
+_LONGEST_LINE = 400
 _VERBS = {Direction.LOAD: "read", Direction.STORE: "wrote", Direction.ATOMIC: "atomically updated"}
 _TOLERATED = {
     Mishap.READ_PAST_END: "such reads give zero",
@@ -24,7 +27,7 @@ _TOLERATED = {
     Mishap.WRITE_OUTSIDE_LDS: "such writes are dropped",
 }
 _STOPS = {
-    Stop.TRAP: "trapped (s_trap {detail}): an assertion failed, or it called abort",
+    Stop.TRAP: "trapped (s_trap {detail}), as abort() does",
     Stop.HALT: "halted itself",
     Stop.ILLEGAL_INSTRUCTION: "reached an illegal instruction",
     Stop.REGISTER_INDEX: "indexed register {detail}, which it does not have",
@@ -33,6 +36,28 @@ _STOPS = {
 
 def _bytes(count: int) -> str:
     return f"{count:,} byte{'s' * (count != 1)}"
+
+
+def _plain(text: str) -> str:
+    """A kernel's text on one short line, with nothing that a terminal would obey."""
+    shown = (each if each.isprintable() else repr(each)[1:-1] for each in text[:_LONGEST_LINE])
+    return "".join(shown) + "..." * (len(text) > _LONGEST_LINE)
+
+
+def _failure(assertion: Assertion) -> str:
+    where = f"{_plain(assertion.file)}:{assertion.line}, in {_plain(assertion.function)}"
+    return f"the assertion `{_plain(assertion.condition)}` ({where})"
+
+
+def with_output(error: Error, printed: str) -> Error:
+    """Gives the error all that the kernel had printed, and its message the end of that."""
+    if printed:
+        lines = printed.removesuffix("\n").rsplit("\n", _MOST_PRINTED_LINES)
+        heading = "the end of what it had printed" if len(lines) > _MOST_PRINTED_LINES else "it had printed"
+        shown = "".join(f"\n    {_plain(line)}" for line in lines[-_MOST_PRINTED_LINES:])
+        error.args = (f"{error}\n  {heading}:{shown}",)
+        error.printed = printed
+    return error
 
 
 class Diagnosis:
@@ -49,7 +74,7 @@ class Diagnosis:
         self._kernel, self._code, self._program, self._layout = kernel, code, program, layout
         self._space, self._labels = space, labels
 
-    def error(self, stopped: WaveError) -> Error:
+    def error(self, stopped: WaveError, assertions: Sequence[Assertion]) -> Error:
         wave, context, name = stopped.wave, stopped.context, self._kernel.name
         pc = (wave.state.pc - self._code.base) % (1 << 64)
         place = f"\n  in group {stopped.group.position}, wave {wave.state.index}"
@@ -71,6 +96,9 @@ class Diagnosis:
             return KernelFault(
                 f"{name} {self._access(incident)}{misaligned}{place}, lane {incident.lane}{at}", pc
             )
+        if context.stop_reason == Stop.TRAP and assertions:
+            failures = "\n  and also ".join(map(_failure, assertions))
+            return KernelFault(f"{name} failed {failures}{place}{at}", pc)
         if context.stop_reason == Stop.UNSUPPORTED_VALUE:
             return Unsupported(
                 f"{name} uses the value {context.stop_detail:#x} in a way that is not implemented{at}"

@@ -1,6 +1,7 @@
 """One launch of a kernel: its memory, its entry state, and running it."""
 
 import contextlib
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,27 +15,23 @@ from wavelane.engine.execution import Execution, StandstillError
 from wavelane.engine.groups import GroupLayout
 from wavelane.engine.program import Program
 from wavelane.engine.state import round_up
-from wavelane.errors import InputError, Unsupported
+from wavelane.errors import Error, InputError, Unsupported
 from wavelane.results import Progress, RunResult
 from wavelane.runtime import packets
 from wavelane.runtime.arguments import Arguments, pack, whole_number
-from wavelane.runtime.diagnosis import Diagnosis
+from wavelane.runtime.diagnosis import Diagnosis, with_output
 from wavelane.runtime.entry_state import EntryState, Pointers
-from wavelane.runtime.geometry import Size, checked_geometry, resident_groups
+from wavelane.runtime.geometry import MOST_WORK_ITEMS, Size, checked_geometry, resident_groups
 from wavelane.runtime.loaded_code import LoadedCode
 from wavelane.runtime.memory import DeviceMemory, Part
+from wavelane.runtime.services import Services
 from wavelane.semantics import find_definition
 
 DEFAULT_STACK = 16 * 1024
 MOST_SCRATCH = 256 * 1024  # bytes a lane
 # Compilers widen loads of the last arguments, and read the hidden ones without declaring them.
 _KERNARG_PADDING = 256
-_MISSING_SERVICES = {
-    "hidden_printf_buffer": "printf",
-    "hidden_hostcall_buffer": "calls to the host",
-    "hidden_heap_v1": "a heap for malloc",
-    "hidden_default_queue": "a queue for launches from the device",
-}
+_LARGEST_OFFSET = (1 << 64) - 1 - MOST_WORK_ITEMS
 
 
 @dataclass(frozen=True)
@@ -46,6 +43,7 @@ class Request:
     args: Sequence[Any]
     lds: int = 0
     stack: int = DEFAULT_STACK
+    offset: Size = 0  # OpenCL's global offset, in work-items
 
 
 @dataclass(frozen=True)
@@ -65,6 +63,7 @@ class Launch:
         _refuse_unsupported(kernel)
         self._device, self._code, self._kernel, self._program = device, code, kernel, program
         self._geometry = checked_geometry(request.groups, request.group_size, kernel, device.chip)
+        self._offset = _checked_offset(request.offset)
         self._dynamic_lds = whole_number(request.lds, "lds", least=0)
         self._arguments = pack(kernel, request.args, device.memory, self._dynamic_lds)
         self._resident_groups = resident_groups(kernel, device.chip, self._geometry, self._arguments.lds_size)
@@ -82,12 +81,17 @@ class Launch:
             memory = self._device.memory
             cleanup.enter_context(memory.pinned())
             labels = _protect_arguments(self._arguments, memory, cleanup)
+            groups_at_once = min(self._resident_groups, math.prod(self._geometry.groups))
+            self._services = Services(
+                self._kernel, memory.space, groups_at_once * self._layout.waves, cleanup
+            )
             pointers, kernarg = self._map_constants(cleanup)
             entry = EntryState(self._code.target, self._kernel.descriptor, self._geometry)
             windows = memory.space.windows()
             self.dispatch = Dispatch(
                 self._program, windows, self._layout, self._geometry.groups, entry.id_fields, entry.vgprs
             )
+            self.dispatch.on_interrupt = self._services.on_interrupt
             entry.write(self.dispatch.entry_waves, pointers, kernarg, self._layout.scratch_size)
             self._diagnosis = Diagnosis(
                 self._kernel, self._code, self._program, self._layout, memory.space, labels
@@ -98,7 +102,11 @@ class Launch:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         with self._cleanup:
             if isinstance(error, WaveError):
-                raise self._diagnosis.error(error) from None
+                raise self.explain(error) from None
+
+    def explain(self, stopped: WaveError) -> Error:
+        transcript = self._services.transcript(self._code)
+        return with_output(self._diagnosis.error(stopped, transcript.assertions), transcript.text)
 
     def run(self, max_instructions: int | None, progress: Callable[[Progress], None] | None) -> RunResult:
         limit = (
@@ -120,7 +128,12 @@ class Launch:
         try:
             execution.run(report)
         except StandstillError as standstill:
-            raise self._diagnosis.hang(standstill, execution.instructions) from None
+            hang = self._diagnosis.hang(standstill, execution.instructions)
+            raise with_output(hang, self._services.transcript(self._code).text) from None
+        return self._result(execution)
+
+    def _result(self, execution: Execution) -> RunResult:
+        transcript = self._services.transcript(self._code)
         contexts = [worker.context for worker in execution.workers]
         mnemonics = self._program.mnemonics_reached(contexts)
         definitions = {
@@ -130,7 +143,8 @@ class Launch:
             kernel=self._kernel.demangled,
             gpu=self._device.chip.name,
             instructions=execution.instructions,
-            warnings=self._diagnosis.warnings(contexts),
+            printed=transcript.text,
+            warnings=self._diagnosis.warnings(contexts) + transcript.warnings(self._kernel.name),
             inexact={
                 mnemonic: each.inexact for mnemonic, each in definitions.items() if each and each.inexact
             },
@@ -147,9 +161,8 @@ class Launch:
             self._code.base + kernel.entry, address + kernarg_start, address, address + packets.QUEUE_BYTES
         )
         hidden = {"hidden_queue_ptr": pointers.queue, "hidden_dynamic_lds_size": self._dynamic_lds}
-        packets.write_hidden_arguments(
-            kernarg, kernel, self._geometry, hidden | self._missing_services(cleanup)
-        )
+        hidden |= self._services.hidden_arguments
+        packets.write_hidden_arguments(kernarg, kernel, self._geometry, self._offset, hidden)
         packet = packets.dispatch_packet(
             self._geometry,
             scratch_size=self._layout.scratch_size,
@@ -163,19 +176,6 @@ class Launch:
         cleanup.callback(lambda: memory.release(id(block), remember=False))
         return pointers, bytes(kernarg)
 
-    def _missing_services(self, cleanup: contextlib.ExitStack) -> dict[str, int]:
-        """Many kernels declare these and never use them. Each gets an empty mapping, so that a use is
-        recognised."""
-        space, addresses = self._device.memory.space, {}
-        for value_kind in _MISSING_SERVICES.keys() & {
-            argument.value_kind for argument in self._kernel.hidden
-        }:
-            mapping = space.map(0, 0, _MISSING_SERVICES[value_kind])
-            mapping.stands_for_missing_service = True
-            cleanup.callback(space.unmap, mapping, remember=False)
-            addresses[value_kind] = mapping.start
-        return addresses
-
 
 def _refuse_unsupported(kernel: KernelInfo) -> None:
     descriptor = kernel.descriptor
@@ -187,6 +187,14 @@ def _refuse_unsupported(kernel: KernelInfo) -> None:
     for need, is_needed in needs.items():
         if is_needed:
             raise Unsupported(f"{kernel.name} needs {need}, which is not implemented")
+
+
+def _checked_offset(offset: Any) -> list[int]:
+    numbers = list(offset) if isinstance(offset, list | tuple) or np.ndim(offset) == 1 else [offset]
+    starts = [whole_number(number, "offset", least=0) for number in numbers]
+    if not 1 <= len(starts) <= 3 or max(starts) > _LARGEST_OFFSET:
+        raise InputError(f"offset takes one to three numbers of at most {_LARGEST_OFFSET:,}")
+    return starts
 
 
 def _scratch_size(kernel: KernelInfo, stack: int) -> int:

@@ -1,7 +1,7 @@
 """What the HSA runtime writes to memory for a launch: hidden arguments, the dispatch packet and the queue."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from wavelane.binary import KernelInfo
 from wavelane.runtime.geometry import Geometry
@@ -14,10 +14,13 @@ _QUEUE_APERTURES = 0x40
 
 
 def write_hidden_arguments(
-    kernarg: bytearray, kernel: KernelInfo, geometry: Geometry, others: Mapping[str, int]
+    kernarg: bytearray,
+    kernel: KernelInfo,
+    geometry: Geometry,
+    offset: Sequence[int],
+    others: Mapping[str, int],
 ) -> None:
-    """Those that are not named here, such as the remainders and offsets of a grid of whole groups, are
-    zero."""
+    """Those that are not named here, such as the remainders of a grid of whole groups, are zero."""
     values = {
         "hidden_grid_dims": geometry.dimensions,
         "hidden_private_base": PRIVATE_APERTURE >> 32,
@@ -26,10 +29,9 @@ def write_hidden_arguments(
     }
     for axis, count, size in zip("xyz", geometry.groups, geometry.group_size, strict=True):
         values[f"hidden_block_count_{axis}"], values[f"hidden_group_size_{axis}"] = count, size
-    for value_kind, offset, size in kernel.hidden:
-        kernarg[offset : offset + size] = (values.get(value_kind, 0) % (1 << 8 * size)).to_bytes(
-            size, "little"
-        )
+    values |= {f"hidden_global_offset_{axis}": start for axis, start in zip("xyz", offset, strict=False)}
+    for value_kind, start, size in kernel.hidden:
+        kernarg[start : start + size] = (values.get(value_kind, 0) % (1 << 8 * size)).to_bytes(size, "little")
 
 
 def dispatch_packet(

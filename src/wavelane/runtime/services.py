@@ -1,0 +1,55 @@
+"""What the host does for a running kernel, which finds it through hidden arguments."""
+
+import contextlib
+
+from wavelane.binary import KernelInfo
+from wavelane.engine.address_space import AddressSpace, Mapping
+from wavelane.engine.host_memory import Block
+from wavelane.runtime.loaded_code import LoadedCode
+from wavelane.runtime.printing import HostcallBuffer, PrintfBuffer, Transcript
+
+_MISSING = {
+    "hidden_heap_v1": "a heap for malloc",
+    "hidden_default_queue": "a queue for launches from the device",
+}
+
+
+class Services:
+    """Many kernels declare these and never use them, so their memory stays untouched until one does."""
+
+    def __init__(
+        self, kernel: KernelInfo, space: AddressSpace, resident_waves: int, cleanup: contextlib.ExitStack
+    ) -> None:
+        self._space, self._cleanup = space, cleanup
+        self._transcript, self._is_read = Transcript(), False
+        self._printf: PrintfBuffer | None = None
+        self._hostcall: HostcallBuffer | None = None
+        self.hidden_arguments: dict[str, int] = {}
+        declared = {argument.value_kind for argument in kernel.hidden}
+        if "hidden_printf_buffer" in declared:
+            self._printf = PrintfBuffer()
+            self._map("hidden_printf_buffer", self._printf.block, "the printf buffer")
+        if "hidden_hostcall_buffer" in declared:
+            self._hostcall = HostcallBuffer(resident_waves, self._transcript)
+            mapping = self._map("hidden_hostcall_buffer", self._hostcall.block, "the hostcall buffer")
+            self._hostcall.place_at(mapping.start)
+        for value_kind in sorted(declared & _MISSING.keys()):
+            # An empty mapping, so that a use is recognised.
+            self._map(value_kind, None, _MISSING[value_kind]).stands_for_missing_service = True
+
+    def on_interrupt(self) -> None:
+        if self._hostcall:
+            self._hostcall.serve()
+
+    def transcript(self, code: LoadedCode) -> Transcript:
+        """Once every wave has stopped."""
+        if self._printf and not self._is_read:
+            self._printf.read_into(self._transcript, code)
+        self._is_read = True
+        return self._transcript
+
+    def _map(self, value_kind: str, block: Block | None, label: str) -> Mapping:
+        mapping = self._space.map(block.address if block else 0, block.size if block else 0, label)
+        self._cleanup.callback(self._space.unmap, mapping, remember=False)
+        self.hidden_arguments[value_kind] = mapping.start
+        return mapping
