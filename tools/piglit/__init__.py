@@ -1,0 +1,1 @@
+"""Runs piglit's OpenCL program tests on wavelane. See docs/piglit.md."""

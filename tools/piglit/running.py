@@ -1,0 +1,103 @@
+"""Compiles a test file once, and runs each of its cases."""
+
+import enum
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import wavelane as wl
+from tools.piglit.arguments import Argument, FormatError
+from tools.piglit.programs import Case, Program, read_program
+from wavelane.binary import ParameterKind
+
+_USUAL_GROUP_SIZE = 256
+_PAGE = 4096
+_MOST_INSTRUCTIONS = 100_000_000
+_UNWRITTEN = 0xA5  # fills outputs, so that an expected zero has to be stored
+
+
+class Verdict(enum.Enum):
+    PASSED = "passed"
+    IMAGES = "need images"
+    NOT_COMPILED = "do not compile"
+    LEFT = "left, for a known cause"
+    FAILED = "failed"
+
+
+class Outcome(NamedTuple):
+    file: str
+    case: str
+    verdict: Verdict
+    detail: str = ""
+
+
+def run_file(gpu: wl.Gpu, name: str, file: Path) -> Iterator[Outcome]:
+    try:
+        program = read_program(file)
+    except FormatError as error:
+        yield Outcome(name, "", Verdict.FAILED, str(error))
+        return
+    yield from (Outcome(name, case.name, Verdict.IMAGES) for case in program.cases if case.needs_images)
+    if cases := [case for case in program.cases if not case.needs_images]:
+        yield from _run_cases(gpu, name, program, cases)
+
+
+def _run_cases(gpu: wl.Gpu, name: str, program: Program, cases: list[Case]) -> Iterator[Outcome]:
+    try:
+        module = gpu.compile(program.source, language="opencl", options=program.options)
+    except wl.Error as error:
+        yield from (Outcome(name, case.name, Verdict.NOT_COMPILED, _first_error(error)) for case in cases)
+        return
+    for case in cases:
+        try:
+            problem = _run_case(module[case.kernel], case)
+        except wl.Error as error:
+            problem = f"{type(error).__name__}: {' '.join(str(error).split())}"
+        yield Outcome(name, case.name, Verdict.FAILED if problem else Verdict.PASSED, problem or "")
+
+
+def _first_error(error: wl.Error) -> str:
+    match = re.search(r"error: (.*)", str(error), re.IGNORECASE)
+    return match[1] if match else str(error).partition("\n")[0]
+
+
+def _run_case(kernel: wl.Kernel, case: Case) -> str | None:
+    values = {output.index: _unwritten(output) for output in case.outputs}
+    values |= {argument.index: _value(argument, kernel) for argument in case.inputs}
+    group_size = case.local_size or _group_size(case.global_size)
+    if any(items % size for items, size in zip(case.global_size, group_size, strict=True)):
+        return "the last group is partial"
+    groups = [items // size for items, size in zip(case.global_size, group_size, strict=True)]
+    args = [values[index] for index in sorted(values)]
+    kernel.run(groups, group_size, args, max_instructions=_MOST_INSTRUCTIONS, offset=case.global_offset)
+    return next(filter(None, (output.mismatch(values[output.index]) for output in case.outputs)), None)
+
+
+def _unwritten(output: Argument) -> Any:
+    return _buffer(bytes([_UNWRITTEN]) * output.in_memory().nbytes)
+
+
+def _buffer(contents: bytes) -> Any:
+    """Whole pages, as on a chip: a few tests write past the length that they state."""
+    return np.frombuffer(bytearray(contents + bytes([_UNWRITTEN]) * (-len(contents) % _PAGE)), np.uint8)
+
+
+def _value(argument: Argument, kernel: wl.Kernel) -> Any:
+    memory = argument.in_memory()
+    if argument.is_null:
+        is_local = kernel.parameters and kernel.parameters[argument.index].kind is ParameterKind.LOCAL
+        return wl.Local(memory.nbytes) if is_local else None
+    return _buffer(memory.tobytes()) if argument.is_buffer else memory.tobytes()
+
+
+def _group_size(global_size: tuple[int, ...]) -> tuple[int, ...]:
+    """Where the test leaves the choice to the runtime: the largest that divides the grid."""
+    sizes: list[int] = []
+    for items in global_size:
+        room = _USUAL_GROUP_SIZE // math.prod(sizes)
+        sizes.append(max(size for size in range(1, room + 1) if items % size == 0))
+    return tuple(sizes)
