@@ -11,17 +11,19 @@ from wavelane.isa.operands import EXEC, VCC, Kind
 from wavelane.semantics.apply import dpp, sdwa
 from wavelane.semantics.apply.formula import Formula
 from wavelane.semantics.apply.operands import (
+    AnyLane,
     Dwords,
     LaneIndex,
-    Mixed,
-    Pair,
+    ReadDwords,
     dwords_of,
     flag_of,
     interpret,
     lane_mask,
+    packed_dwords,
     write_dwords,
 )
-from wavelane.semantics.language import F16, F32, U64, Bool, Lanes, Value, Variable, for_lanes, to_dwords
+from wavelane.semantics.apply.scalar_sources import scalar_source
+from wavelane.semantics.language import U64, Bool, LaneArray, Lanes, Value, Variable, for_lanes
 from wavelane.semantics.mode import Denormals
 from wavelane.semantics.registry import Definition, Function, define, find_definition
 from wavelane.semantics.wave import Place, Step, Wave
@@ -30,7 +32,8 @@ _MODIFIERS = dpp.MODIFIERS | sdwa.MODIFIERS | {"clamp", "omod", "op_sel", "op_se
 _DESTINATION_HALF = 1 << 3  # in op_sel
 # Where 16-bit results usually clear the other half of their register, Vega exempts these.
 _KEEPS_OTHER_HALF = re.compile(
-    r"v_(mac|mad[am]k|mad|fma|div_fixup|min3|max3|med3)_[fiu]16|v_(add|sub)_i16|v_..._mix.*|v_cvt_pk_(fp|bf)8_f32"
+    r"v_(mac|mad[am]k|mad|fma|div_fixup|min3|max3|med3)_[fiu]16|v_(add|sub)_i16|v_..._mix.*"
+    r"|v_bitop3_b16|v_ashr_pk_.*|v_cvt_(pk|sr|scalef32)_.*"
 )
 
 
@@ -87,12 +90,10 @@ class _Application:
         if kind is Bool:
             return flag_of(lane_mask(wave, step.sources[position]) if is_explicit else wave.read_mask(VCC))
         place = step.sources[position] if is_explicit else step["vdst"]
-        if position == 0 and dpp.applies_to(step):
-            read, self.enabled = dpp.move(wave, step, place)
-        elif kind is Mixed:
-            read = dwords_of(wave, place, F16 if step.modifier("op_sel_hi") >> position & 1 else F32)
-        else:
-            read = dwords_of(wave, place, kind)
+        read = self._reader(position, kind) if is_explicit else dwords_of(wave, place)
+        if kind is AnyLane:
+            copy = LaneArray.computed(wave.size, lambda lanes: read(lanes)[0])
+            return lambda _: AnyLane(lambda lane: copy.gather(lane & (wave.size - 1)))
 
         def source(lanes: Lanes) -> Any:
             dwords = read(lanes)
@@ -101,6 +102,18 @@ class _Application:
             return interpret(dwords, kind, place, step, position, op_sel=self._formula.op_sel)
 
         return source
+
+    def _reader(self, position: int, kind: Any) -> ReadDwords:
+        place = self._step.sources[position]
+        if place.high_half and getattr(kind, "BITS", 0) > 16 and "op_sel" not in self._formula.keywords:
+            raise Unsupported(f"op_sel on {place.role}")
+        if place.kind is not Kind.VGPR:
+            dwords = scalar_source(self._wave, self._step, position, kind)
+            return lambda _: dwords
+        if position == 0 and dpp.applies_to(self._step):
+            read, self.enabled = dpp.move(self._wave, self._step, place)
+            return read
+        return dwords_of(self._wave, place)
 
     def compute(self, lanes: Lanes) -> list[Any]:
         return self._formula.evaluate(
@@ -117,7 +130,7 @@ class _Application:
 
     def _register_contents(self, place: Place, lanes: Lanes, result: Any) -> Dwords:
         step, register = self._step, self._wave.vgpr(place.number)
-        dwords = _flattened(result)
+        dwords = packed_dwords(result)
         if step.modifier("sdwa"):
             return [sdwa.deposit(dwords[0], step, lambda: register.read(lanes)), *dwords[1:]]
         if not isinstance(result, Value) or result.BITS != 16:
@@ -142,15 +155,6 @@ class _Application:
             self._wave.write_mask(place.number, mask)
         if self._lanewise.writes_exec:
             self._wave.write_mask(EXEC, mask)
-
-
-def _flattened(result: Any) -> Dwords:
-    if isinstance(result, list):
-        return result
-    if not isinstance(result, Pair):
-        return to_dwords(result)
-    low, high = to_dwords(result.low), to_dwords(result.high)
-    return [low[0] | (high[0] << 16)] if result.low.BITS == 16 else low + high
 
 
 def vector(

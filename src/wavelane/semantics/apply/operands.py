@@ -43,10 +43,16 @@ class Pair(NamedTuple, Generic[V]):
     high: V
 
 
-class Mixed(NamedTuple):
+class Mixed(NamedTuple, Generic[V]):
     """An operand that op_sel_hi makes either a single or one half of a register."""
 
-    value: F32
+    value: F32 | V
+
+
+class AnyLane(NamedTuple):
+    """An operand that can be read in other lanes, active or not."""
+
+    of: Callable[[U32], U32]
 
 
 class LaneIndex(NamedTuple):
@@ -56,7 +62,7 @@ class LaneIndex(NamedTuple):
 
 
 def element_type(kind: Any) -> Any:
-    return get_args(kind)[0] if get_origin(kind) is Pair else kind
+    return get_args(kind)[0] if get_origin(kind) in (Pair, Mixed, list) else kind
 
 
 def uniform_dwords(wave: Wave, place: Place, kind: Any = U32) -> Dwords:
@@ -144,15 +150,15 @@ def interpret(dwords: Dwords, kind: Any, place: Place, step: Step, position: int
     def flag(name: str) -> bool:
         return bool(step.modifier(name) >> position & 1)
 
-    if kind == Dwords:
-        return dwords[: place.dwords]
-    if kind is Mixed:
-        element = _element(dwords, F16, flag("op_sel")) if flag("op_sel_hi") else dwords[0].view(F32)
-        return Mixed(_signed(element, neg=flag("neg_lo"), absolute=flag("neg_hi")).to(F32))
+    half = element_type(kind)
+    if get_origin(kind) is list:
+        return [_signed(each, neg=place.neg, absolute=place.abs) for each in _elements(dwords, half, place)]
+    if get_origin(kind) is Mixed:
+        element = _element(dwords, half, flag("op_sel")) if flag("op_sel_hi") else dwords[0].view(F32)
+        return Mixed(_signed(element, neg=flag("neg_lo"), absolute=flag("neg_hi")))
     if get_origin(kind) is not Pair:
         is_high = place.high_half and kind.BITS == 16
         return _signed(_element(dwords, kind, is_high), neg=place.neg, absolute=place.abs)
-    half = element_type(kind)
     low = _element(dwords, half, op_sel and flag("op_sel"))
     high = _element(dwords, half, not op_sel or flag("op_sel_hi"))
     return Pair(
@@ -161,10 +167,27 @@ def interpret(dwords: Dwords, kind: Any, place: Place, step: Step, position: int
     )
 
 
+def _elements(dwords: Dwords, kind: type[V], place: Place) -> list[V]:
+    if len(dwords) < place.dwords:
+        raise Unsupported(f"a constant as {place.role}")
+    starts = range(0, 32, kind.BITS)
+    return [from_dwords(kind, [dword >> start]) for dword in dwords[: place.dwords] for start in starts]
+
+
 def _element(dwords: Dwords, kind: type[V], upper: bool) -> V:
     if not upper:
         return from_dwords(kind, dwords)
     return from_dwords(kind, [dwords[0] >> 16] if kind.BITS == 16 else dwords[kind.BITS // 32 :])
+
+
+def packed_dwords(result: Any) -> Dwords:
+    """The register contents of a value, a pair or a list."""
+    if isinstance(result, Value):
+        return to_dwords(result)
+    dwords = [dword for element in result for dword in to_dwords(element)]
+    if result[0].BITS == 16:
+        return [low | (high << 16) for low, high in zip(dwords[::2], dwords[1::2], strict=True)]
+    return dwords
 
 
 def _signed(value: Any, *, neg: bool, absolute: bool) -> Any:

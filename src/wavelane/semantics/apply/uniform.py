@@ -2,11 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_origin
 
 from wavelane.semantics.apply.formula import Formula
-from wavelane.semantics.apply.operands import Pair, interpret, uniform, write_uniform
-from wavelane.semantics.language import Bool, to_dwords
+from wavelane.semantics.apply.operands import (
+    Pair,
+    interpret,
+    packed_dwords,
+    uniform,
+    uniform_dwords,
+    write_uniform,
+)
+from wavelane.semantics.language import Bool
 from wavelane.semantics.mode import Denormals
 from wavelane.semantics.registry import Definition, Function, define
 from wavelane.semantics.wave import Step, Wave
@@ -23,22 +30,19 @@ class _Uniform:
         for result in self.formula.evaluate(arguments, step, wave.target):
             if isinstance(result, Bool):
                 wave.scc = result
-            elif isinstance(result, Pair):
-                write_uniform(
-                    wave, step["sdst"], to_dwords(result.low)[0] | (to_dwords(result.high)[0] << 16)
-                )
             else:
-                write_uniform(wave, step["sdst"], result)
+                write_uniform(
+                    wave, step["sdst"], packed_dwords(result)[0] if isinstance(result, Pair) else result
+                )
 
     @staticmethod
     def _source(wave: Wave, step: Step, position: int, kind: Any) -> Any:
         if kind is Bool:
             return wave.scc
         place = step.sources[position] if position < len(step.sources) else step["sdst"]
-        value = uniform(wave, place, kind)
-        if not (place.neg or place.abs):
-            return value
-        return interpret(to_dwords(value), kind, place, step, position, op_sel=False)
+        if place.neg or place.abs or get_origin(kind) is Pair:
+            return interpret(uniform_dwords(wave, place, kind), kind, place, step, position, op_sel=False)
+        return uniform(wave, place, kind)
 
 
 def scalar(

@@ -1,8 +1,12 @@
-"""Bit counts that the scalar and the vector unit share."""
+"""Bit counts and fields that several families share."""
+
+import math
+from collections.abc import Sequence
 
 from wavelane.semantics.apply.lanewise import vector
+from wavelane.semantics.apply.operands import Dwords
 from wavelane.semantics.apply.uniform import scalar
-from wavelane.semantics.language import I32, N, select
+from wavelane.semantics.language import I32, U32, N, select
 
 _NOT_FOUND = -1
 
@@ -40,3 +44,26 @@ def extract(a: N, start: N, count: N) -> N:
     """A field whose length is known only at run time: less than the whole word, and maybe nothing."""
     spare = a.BITS - count
     return select(~count.is_zero, ((a >> start) << spare) >> spare, 0)
+
+
+def unpack_fields(dwords: Dwords, bits: int) -> list[U32]:
+    """Consecutive fields, which may straddle two dwords."""
+    fields = []
+    for start in range(0, 32 * len(dwords), bits):
+        index, offset = divmod(start, 32)
+        field = dwords[index] >> offset
+        if offset + bits > 32:
+            field |= dwords[index + 1] << (32 - offset)
+        fields.append(field.field(0, bits))
+    return fields
+
+
+def pack_fields(fields: Sequence[U32], bits: int) -> Dwords:
+    """For fields that have no higher bits set."""
+    dwords = [U32(0)] * math.ceil(len(fields) * bits / 32)
+    for position, field in enumerate(fields):
+        index, offset = divmod(position * bits, 32)
+        dwords[index] |= field << offset
+        if offset + bits > 32:
+            dwords[index + 1] |= field >> (32 - offset)
+    return dwords

@@ -5,7 +5,7 @@ from typing import Any
 
 from wavelane.semantics.apply.lanewise import vector
 from wavelane.semantics.apply.uniform import scalar
-from wavelane.semantics.language import U32, Bool, F, V, first_of, select
+from wavelane.semantics.language import U16, U32, Bool, F, V, first_of, select
 from wavelane.semantics.mode import Denormals
 
 _Relation = Callable[[Any, Any], Bool]
@@ -53,7 +53,7 @@ for _name, _relation in _ORDERS.items():
 
 @vector("v_cmp_class_f16 v_cmp_class_f32 v_cmp_class_f64", denormals=Denormals.KEEP)
 @vector("v_cmpx_class_f16 v_cmpx_class_f32 v_cmpx_class_f64", denormals=Denormals.KEEP, writes_exec=True)
-def is_in_classes(a: F, classes: U32) -> Bool:
+def is_in_classes(a: F, classes: U16) -> Bool:
     """Bits 0 and 1 are the NaNs. Bits 2 to 9 run from -infinity through the zeros to +infinity."""
     rank = first_of((a.is_infinite, U32(3)), (~a.is_tiny, U32(2)), otherwise=(abs(a).bits != 0).to(U32))
     ordered = select(a.is_negative, 5 - rank, rank + 6)

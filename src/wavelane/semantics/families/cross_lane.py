@@ -5,7 +5,7 @@ from collections.abc import Callable
 from wavelane.isa.features import Feature
 from wavelane.isa.operands import Kind
 from wavelane.semantics.apply.lanewise import vector
-from wavelane.semantics.apply.operands import LaneIndex, dwords_of, uniform, write_uniform
+from wavelane.semantics.apply.operands import AnyLane, LaneIndex, dwords_of, uniform, write_uniform
 from wavelane.semantics.language import (
     U32,
     LaneArray,
@@ -110,6 +110,50 @@ def permute_rows(wave: Wave, step: Step) -> None:
 def v_permlane64_b32(wave: Wave, step: Step) -> None:
     if wave.size > _HALF_WAVE:
         pull(wave, step, step["src0"], lambda lanes: lanes.index ^ _HALF_WAVE, reads_inactive=True)
+
+
+@instruction("v_permlane16_swap_b32 v_permlane32_swap_b32")
+def swap_rows(wave: Wave, step: Step) -> None:
+    """The upper rows of the destination change places with the lower rows of the source."""
+    distance = _ROW if "permlane16" in step.mnemonic else _HALF_WAVE
+    partners = [lane ^ distance for lane in range(wave.size)]
+    upper_rows = sum(1 << lane for lane in range(wave.size) if lane & distance)
+    first, second = wave.vgpr(step["vdst"].number), wave.vgpr(step["src0"].number)
+    from_first, from_second = first.permuted(partners), second.permuted(partners)
+    for_lanes(wave.size, wave.exec & upper_rows, lambda lanes: first.write(lanes, from_second.read(lanes)))
+    for_lanes(wave.size, wave.exec & ~upper_rows, lambda lanes: second.write(lanes, from_first.read(lanes)))
+
+
+def _in_own_group(lane: LaneIndex, member: U32, width: U32) -> U32:
+    """Groups are `width` lanes each, a power of two."""
+    return (lane.value & -width) + (member & (width - 1))
+
+
+@vector()
+def v_permlane_bcast_b32(data: AnyLane, member: U32, width: U32, lane: LaneIndex) -> U32:
+    return data.of(_in_own_group(lane, member, width))
+
+
+@vector()
+def v_permlane_up_b32(data: AnyLane, distance: U32, width: U32, lane: LaneIndex) -> U32:
+    return data.of(lane.value - select(distance <= lane.value & (width - 1), distance, 0))
+
+
+@vector()
+def v_permlane_down_b32(data: AnyLane, distance: U32, width: U32, lane: LaneIndex) -> U32:
+    return data.of(lane.value + select(distance <= ~lane.value & (width - 1), distance, 0))
+
+
+@vector()
+def v_permlane_xor_b32(data: AnyLane, mask: U32, width: U32, lane: LaneIndex) -> U32:
+    """A lane may reach into earlier groups, but not later ones."""
+    partner = lane.value ^ mask
+    return data.of(select(partner <= lane.value | (width - 1), partner, lane.value))
+
+
+@vector()
+def v_permlane_idx_gen_b32(member: U32, width: U32, lane: LaneIndex) -> U32:
+    return _in_own_group(lane, member & 63, width) * 4
 
 
 def _addressed_lane(wave: Wave, step: Step, lanes: Lanes) -> U32:

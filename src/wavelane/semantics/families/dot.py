@@ -1,10 +1,18 @@
 """Dot products and sums of differences over the parts of a register."""
 
+import functools
+import itertools
+import operator
+
+from wavelane.isa.targets import Target
 from wavelane.semantics.apply.lanewise import vector
 from wavelane.semantics.apply.operands import Dwords, Pair
+from wavelane.semantics.families.small_floats import small_format
 from wavelane.semantics.language import F32, F64, I32, I64, U32, U64, F, Integer, N, select
-from wavelane.semantics.mode import Rounding, rounding_to
+from wavelane.semantics.language.floats import widen
+from wavelane.semantics.mode import Denormals, Rounding, rounding_to
 
+_ADDEND = 1 << 2  # in neg_lo and neg_hi
 _ROUNDED_ONCE = "rounded once; chips differ in how they round and flush inside the sum"
 
 
@@ -14,15 +22,32 @@ def _float_dot(a: Pair[F], b: Pair[F], c: F64) -> F64:
 
 @vector("v_dot2_f32_f16 v_dot2_f32_bf16", op_sel=True, inexact=_ROUNDED_ONCE)
 @vector("v_dot2c_f32_f16 v_dot2c_f32_bf16 v_dot2acc_f32_f16 v_dot2acc_f32_bf16", inexact=_ROUNDED_ONCE)
-def dot_to_single(a: Pair[F], b: Pair[F], c: F32) -> F32:
+def dot_to_single(a: Pair[F], b: Pair[F], c: F32, *, neg_lo: int) -> F32:
     with rounding_to(Rounding.NEAREST_EVEN):
-        return _float_dot(a, b, c.to(F64)).to(F32)
+        return _float_dot(a, b, (-c if neg_lo & _ADDEND else c).to(F64)).to(F32)
 
 
 @vector("v_dot2_f16_f16 v_dot2_bf16_bf16", inexact=_ROUNDED_ONCE)
 def dot_to_half(a: Pair[F], b: Pair[F], c: F) -> F:
     with rounding_to(Rounding.NEAREST_EVEN):
         return _float_dot(a, b, c.to(F64)).to(type(c))
+
+
+def _define_fp8_dot(first: str, second: str) -> None:
+    @vector(f"v_dot4_f32_{first}_{second}", denormals=Denormals.KEEP, inexact=_ROUNDED_ONCE)
+    def dot_of_fp8(a: U32, b: U32, c: F32, *, neg_lo: int, neg_hi: int, target: Target) -> F32:
+        """Here neg_hi takes the magnitude of `c`."""
+        c = abs(c) if neg_hi & _ADDEND else c
+        xs = [widen(x, small_format(first, target)) for x in _parts(a, 8)]
+        ys = [widen(y, small_format(second, target)) for y in _parts(b, 8)]
+        with rounding_to(Rounding.NEAREST_EVEN):
+            products = [(x * y).to(F64) for x, y in zip(xs, ys, strict=True)]
+            total = functools.reduce(operator.add, products)
+            return total.sum_rounded_to_odd((-c if neg_lo & _ADDEND else c).to(F64)).to(F32)
+
+
+for _first, _second in itertools.product(("fp8", "bf8"), repeat=2):
+    _define_fp8_dot(_first, _second)
 
 
 def _parts(a: N, bits: int) -> list[N]:

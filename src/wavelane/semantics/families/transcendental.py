@@ -78,6 +78,16 @@ def exponential(a: F) -> F:
     return _in_double(exp2, a)
 
 
+@vector("v_tanh_f16 v_tanh_bf16 v_tanh_f32", inexact=_LOOSE)
+def hyperbolic_tangent(a: F) -> F:
+    def of_double(x: F64) -> F64:
+        growth = exp2(abs(x) * (2 / math.log(2)))
+        magnitude = select(abs(x) >= 8, F64(1), (growth - 1) / (growth + 1))
+        return select(abs(x) < 2**-10, x, magnitude.with_sign(x.is_negative))
+
+    return _in_double(of_double, a)
+
+
 def _log2(x: F64) -> F64:
     exponent = binary_exponent(x * math.sqrt(0.5))
     near_one = x * F64.power_of_two(-exponent)

@@ -3,7 +3,7 @@
 from wavelane.semantics.apply.lanewise import packed, vector
 from wavelane.semantics.apply.operands import Mixed
 from wavelane.semantics.apply.uniform import scalar
-from wavelane.semantics.language import F16, F32, F64, I16, I32, F, first_of, select
+from wavelane.semantics.language import BF16, F16, F32, F64, I16, I32, F, first_of, select
 from wavelane.semantics.mode import Denormals, Rounding, rounding_to
 
 
@@ -69,25 +69,36 @@ def v_mullit_f32(a: F32, b: F32, c: F32) -> F32:
     return select((b > lowest) & (c > 0), multiply_dx9(a, b), lowest)
 
 
+@vector("v_fma_mix_f32_bf16")
+def fused_mix(a: Mixed[F], b: Mixed[F], c: Mixed[F]) -> F32:
+    return a.value.to(F32).fma(b.value.to(F32), c.value.to(F32))
+
+
 @vector()
-def v_fma_mix_f32(a: Mixed, b: Mixed, c: Mixed) -> F32:
-    return a.value.fma(b.value, c.value)
+def v_fma_mix_f32(a: Mixed[F16], b: Mixed[F16], c: Mixed[F16]) -> F32:
+    return fused_mix(a, b, c)
 
 
 @vector("v_fma_mixlo_f16")
 @vector("v_fma_mixhi_f16", into_high_half=True)
-def fused_mix_to_half(a: Mixed, b: Mixed, c: Mixed) -> F16:
-    return v_fma_mix_f32(a, b, c).to(F16)
+def fused_mix_to_half(a: Mixed[F16], b: Mixed[F16], c: Mixed[F16]) -> F16:
+    return fused_mix(a, b, c).to(F16)
+
+
+@vector("v_fma_mixlo_bf16")
+@vector("v_fma_mixhi_bf16", into_high_half=True)
+def fused_mix_to_bfloat(a: Mixed[BF16], b: Mixed[BF16], c: Mixed[BF16]) -> BF16:
+    return fused_mix(a, b, c).to(BF16)
 
 
 @vector(denormals=Denormals.FLUSH)
-def v_mad_mix_f32(a: Mixed, b: Mixed, c: Mixed) -> F32:
-    return multiply_add(a.value, b.value, c.value)
+def v_mad_mix_f32(a: Mixed[F16], b: Mixed[F16], c: Mixed[F16]) -> F32:
+    return multiply_add(a.value.to(F32), b.value.to(F32), c.value.to(F32))
 
 
 @vector("v_mad_mixlo_f16", denormals=Denormals.FLUSH)
 @vector("v_mad_mixhi_f16", denormals=Denormals.FLUSH, into_high_half=True)
-def mix_to_half(a: Mixed, b: Mixed, c: Mixed) -> F16:
+def mix_to_half(a: Mixed[F16], b: Mixed[F16], c: Mixed[F16]) -> F16:
     return v_mad_mix_f32(a, b, c).to(F16)
 
 

@@ -1,9 +1,7 @@
-"""Vector integer arithmetic and logic."""
+"""Vector integer arithmetic."""
 
 from wavelane.semantics.apply.lanewise import packed, vector
-from wavelane.semantics.apply.operands import Pair
-from wavelane.semantics.families.bits import extract
-from wavelane.semantics.language import I16, I32, I64, U16, U32, U64, Bool, Integer, N, first_of, select
+from wavelane.semantics.language import I16, I32, I64, U16, U32, U64, Bool, Integer, N, select
 
 
 @vector("v_mov_b16 v_mov_b32 v_mov_b64 v_accvgpr_mov_b32 v_accvgpr_read_b32 v_accvgpr_write_b32")
@@ -136,6 +134,16 @@ def multiply_add_wide_signed(a: I32, b: I32, c: I64, *, clamp: int) -> tuple[I64
     return add(product, c, clamp=clamp), product.saturating_add(c) < 0
 
 
+@vector()
+def v_mad_nc_u64_u32(a: U32, b: U32, c: U64, *, clamp: int) -> U64:
+    return add(a.to(U64) * b.to(U64), c, clamp=clamp)
+
+
+@vector()
+def v_mad_nc_i64_i32(a: I32, b: I32, c: I64, *, clamp: int) -> I64:
+    return add(a.to(I64) * b.to(I64), c, clamp=clamp)
+
+
 @vector("v_min_u16 v_min_i16 v_min_u32 v_min_i32 v_min_u64 v_min_i64")
 @packed("v_pk_min_u16 v_pk_min_i16")
 def minimum(a: N, b: N) -> N:
@@ -149,13 +157,11 @@ def maximum(a: N, b: N) -> N:
 
 
 @vector("v_min3_u16 v_min3_i16 v_min3_u32 v_min3_i32")
-@packed("v_pk_min3_u16 v_pk_min3_i16")
 def minimum_of_three(a: N, b: N, c: N) -> N:
     return a.min(b).min(c)
 
 
 @vector("v_max3_u16 v_max3_i16 v_max3_u32 v_max3_i32")
-@packed("v_pk_max3_u16 v_pk_max3_i16")
 def maximum_of_three(a: N, b: N, c: N) -> N:
     return a.max(b).max(c)
 
@@ -175,150 +181,28 @@ def maximum_then_minimum(a: N, b: N, c: N) -> N:
     return a.max(b).min(c)
 
 
-@vector("v_not_b16 v_not_b32")
-def invert(a: N) -> N:
-    return ~a
+def _rectified(a: N, clamp: int) -> N:
+    """On the instructions below, the clamp bit asks for ReLU."""
+    return a.max(0) if clamp else a
 
 
-@vector("v_and_b16 v_and_b32")
-def bitwise_and(a: N, b: N) -> N:
-    return a & b
+@packed("v_pk_min3_u16 v_pk_min3_i16")
+def rectified_minimum(a: N, b: N, c: N, *, clamp: int) -> N:
+    return _rectified(minimum_of_three(a, b, c), clamp)
 
 
-@vector("v_or_b16 v_or_b32")
-def bitwise_or(a: N, b: N) -> N:
-    return a | b
+@packed("v_pk_max3_u16 v_pk_max3_i16")
+def rectified_maximum(a: N, b: N, c: N, *, clamp: int) -> N:
+    return _rectified(maximum_of_three(a, b, c), clamp)
 
 
-@vector("v_xor_b16 v_xor_b32")
-def bitwise_xor(a: N, b: N) -> N:
-    return a ^ b
+@vector("v_add_min_u32 v_add_min_i32")
+@packed("v_pk_add_min_u16 v_pk_add_min_i16")
+def add_then_minimum(a: N, b: N, c: N, *, clamp: int) -> N:
+    return _rectified(a.saturating_add(b).min(c), clamp)
 
 
-@vector()
-def v_xnor_b32(a: U32, b: U32) -> U32:
-    return ~(a ^ b)
-
-
-@vector()
-def v_and_or_b32(a: U32, b: U32, c: U32) -> U32:
-    return (a & b) | c
-
-
-@vector()
-def v_or3_b32(a: U32, b: U32, c: U32) -> U32:
-    return a | b | c
-
-
-@vector()
-def v_xor3_b32(a: U32, b: U32, c: U32) -> U32:
-    return a ^ b ^ c
-
-
-@vector()
-def v_xad_u32(a: U32, b: U32, c: U32) -> U32:
-    return (a ^ b) + c
-
-
-@vector("v_lshlrev_b16")
-@packed("v_pk_lshlrev_b16")
-def shift_left_16(count: U16, a: U16) -> U16:
-    return a << count
-
-
-@vector("v_lshrrev_b16 v_ashrrev_i16")
-@packed("v_pk_lshrrev_b16 v_pk_ashrrev_i16")
-def shift_right_16(count: U16, a: N) -> N:
-    return a >> count
-
-
-@vector("v_lshlrev_b32 v_lshlrev_b64")
-def shift_left_reversed(count: U32, a: N) -> N:
-    return a << count
-
-
-@vector("v_lshrrev_b32 v_lshrrev_b64 v_ashrrev_i32 v_ashrrev_i64")
-def shift_right_reversed(count: U32, a: N) -> N:
-    return a >> count
-
-
-@vector("v_lshl_b32 v_lshl_b64")
-def shift_left(a: N, count: U32) -> N:
-    return a << count
-
-
-@vector("v_lshr_b32 v_lshr_b64 v_ashr_i32 v_ashr_i64")
-def shift_right(a: N, count: U32) -> N:
-    return a >> count
-
-
-@vector()
-def v_lshl_or_b32(a: U32, count: U32, c: U32) -> U32:
-    return (a << count) | c
-
-
-@vector()
-def v_lshl_add_u32(a: U32, count: U32, c: U32) -> U32:
-    return (a << count) + c
-
-
-@vector()
-def v_lshl_add_u64(a: U64, count: U32, c: U64) -> U64:
-    return (a << (count & 7)) + c
-
-
-@vector()
-def v_add_lshl_u32(a: U32, b: U32, count: U32) -> U32:
-    return (a + b) << count
-
-
-@vector("v_bfe_u32 v_bfe_i32")
-def extract_field(a: N, start: N, count: N) -> N:
-    return extract(a, start, count & 31)
-
-
-@vector()
-def v_bfi_b32(mask: U32, a: U32, b: U32) -> U32:
-    return (mask & a) | (~mask & b)
-
-
-@vector()
-def v_bfm_b32(count: U32, start: U32) -> U32:
-    return ((U32(1) << count) - 1) << start
-
-
-@vector()
-def v_bcnt_u32_b32(a: U32, b: U32) -> U32:
-    return a.count_ones() + b
-
-
-@vector()
-def v_alignbit_b32(high: U32, low: U32, count: U32) -> U32:
-    return (low >> count) | ((high << 1) << ~count)
-
-
-@vector()
-def v_alignbyte_b32(high: U32, low: U32, count: U32) -> U32:
-    return v_alignbit_b32(high, low, count * 8)
-
-
-@vector()
-def v_perm_b32(high: U32, low: U32, selectors: U32) -> U32:
-    result = U32(0)
-    for start in range(0, 32, 8):
-        selector = selectors.field(start, 8)
-        plain = select(selector.bit(2), high, low) >> selector * 8
-        sign = select(selector.bit(1), high, low).bit(selector * 16 + 15)
-        byte = first_of(
-            (selector < 8, plain),
-            (selector < 12, -sign.to(U32)),
-            (selector == 12, U32(0)),
-            otherwise=U32(0xFF),
-        )
-        result = result.with_field(start, 8, byte)
-    return result
-
-
-@vector()
-def v_pk_mov_b32(a: U64, b: U64, *, op_sel: int) -> Pair[U32]:
-    return Pair((a >> 32 * (op_sel & 1)).to(U32), (b >> 16 * (op_sel & 2)).to(U32))
+@vector("v_add_max_u32 v_add_max_i32")
+@packed("v_pk_add_max_u16 v_pk_add_max_i16")
+def add_then_maximum(a: N, b: N, c: N, *, clamp: int) -> N:
+    return _rectified(a.saturating_add(b).max(c), clamp)

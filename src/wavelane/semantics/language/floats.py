@@ -210,9 +210,9 @@ class NarrowFloat(Float):
     @classmethod
     def narrowed(cls, value: Float) -> Self:
         mode = current_mode()
-        saturate = mode.saturates_halves and cls.FORMAT == formats.HALF
+        rounding, saturate = mode.other_rounding, mode.saturates_halves
         return cls.from_bits(
-            formats.narrow(value.bits, value.FORMAT, cls.FORMAT, mode.other_rounding, saturate=saturate)
+            formats.narrow(value.bits, value.FORMAT, cls.FORMAT, rounding, saturate=saturate)
         )
 
     @classmethod

@@ -49,6 +49,7 @@ HALF = Format(5, 10, 15)
 BFLOAT = Format(8, 7, 127)
 E4M3 = Format(4, 3, 7, Specials.TOP_IS_NAN)
 E5M2 = Format(5, 2, 15)
+E5M3 = Format(5, 3, 15, Specials.TOP_IS_NAN)  # stored without its sign
 E4M3_FNUZ = Format(4, 3, 8, Specials.NEGATIVE_ZERO_IS_NAN)
 E5M2_FNUZ = Format(5, 2, 16, Specials.NEGATIVE_ZERO_IS_NAN)
 E2M3 = Format(2, 3, 1, Specials.NONE)
@@ -69,7 +70,11 @@ def narrow(bits: N, source: Format, result: Format, rounding: Rounding | U32, *,
     significand = magnitude - ((exponent - 1) << source.fraction_bits)
     lowest_normal = source.bias - result.bias + 1
     below_normal = kind(lowest_normal).saturating_sub(exponent)
-    dropped = (below_normal + (source.fraction_bits - result.fraction_bits)).min(kind.BITS - 1)
+    excess = below_normal + (source.fraction_bits - result.fraction_bits)
+    dropped = excess.min(kind.BITS - 1)
+    if isinstance(rounding, U32):
+        # Or a number far below the smallest would round up too often.
+        significand >>= (excess - dropped).min(kind.BITS - 1)
     kept = (significand + _increment(significand, dropped, negative, rounding)) >> dropped
     rounded = kept + (exponent.saturating_sub(lowest_normal) << result.fraction_bits)
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from wavelane.semantics.language.emission import builder, emitted_so_far
 from wavelane.semantics.language.flow import counting, either
 from wavelane.semantics.language.storage import HOST_VECTOR_BYTES, Pointer
-from wavelane.semantics.language.values import U32, U64, Bool, select
+from wavelane.semantics.language.values import U32, U64, Bool, V, Value, select
 
 CHUNK = HOST_VECTOR_BYTES // 4
 # A second copy of a loop, without masking, pays only where masking is much of the work.
 _LARGEST_BODY_TO_COPY = 110
+_LONGEST_LIST_TO_UNROLL = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,3 +94,22 @@ def for_lanes(wave_size: int, enabled: U64, body: Callable[[Lanes], None]) -> No
                 for_all_lanes(wave_size, body)
             else:
                 builder().branch(masked_loop)
+
+
+def mapped(function: Callable[..., V], *columns: Sequence[Value]) -> list[V]:
+    """Like `map`, but a long list becomes a loop, so that the code of `function` is emitted once."""
+    count = len(columns[0])
+    if count <= _LONGEST_LIST_TO_UNROLL:
+        return list(map(function, *columns))
+    stride = 8 * CHUNK
+    results, *tables = (Pointer.on_stack(count * stride) for _ in range(1 + len(columns)))
+    for table, column in zip(tables, columns, strict=True):
+        for index, value in enumerate(column):
+            (table + index * stride).store(value.broadcast(CHUNK))
+    with counting(count * stride, stride) as offset:
+        kinds = [type(column[0]) for column in columns]
+        result = function(
+            *((table + offset).load(kind, CHUNK) for table, kind in zip(tables, kinds, strict=True))
+        )
+        (results + offset).store(result)
+    return [(results + index * stride).load(type(result), CHUNK) for index in range(count)]
