@@ -18,6 +18,7 @@ class Feature(Enum):
     ACCUMULATION_REGISTERS = auto()
     UNIFIED_REGISTER_FILE = auto()  # accumulation registers follow the VGPRs in one file
     VGPR_MSB = auto()  # MODE supplies the high bits of VGPR numbers
+    VECTOR_SKIP = auto()  # s_setvskip
     GPR_INDEX_MODE = auto()  # s_set_gpr_idx_on
 
     # Arithmetic and lanes
@@ -44,6 +45,18 @@ class Feature(Enum):
 
     # Memory
     M0_BOUNDS_LDS = auto()
+    ALIGNS_LDS_ADDRESSES = auto()  # the low bits are ignored
+    LDS_BASE_CHECKED = auto()  # a negative address is out of range, whatever offset is added to it
+    LONG_LDS_OFFSETS = auto()  # M0 holds more than 16 bits of one
+    GLOBAL_SCRATCH = auto()  # a flat private address names its wave and lane
+    ALIGNS_BUFFER_ADDRESSES = auto()
+    BUFFER_CHECK_COUNTS_SOFFSET = auto()
+    BUFFER_RECORDS_NEED_INDEX = auto()  # without idxen they are bytes, and scratch buffers go unchecked
+    BUFFER_LONG_STRIDE = auto()  # the format field extends the stride of a scratch buffer
+    BUFFER_STRIDE_SCALE = auto()
+    UNPACKED_D16_FORMATS = auto()  # each 16-bit component has a register of its own
+    STORES_REPEAT_FIRST_COMPONENT = auto()  # in the channels that a typed store does not supply
+    ATOMIC_EXTREMES_FLUSH = auto()  # float minima and maxima in the LDS store the flushed value
     SCRATCH_BASE_IN_HWREG = auto()  # FLAT_SCRATCH is set by s_setreg
     BUFFER_OOB_SELECT = auto()  # the descriptor picks the bounds test
     BUFFER_CHECK_COUNTS_SIZE = auto()
