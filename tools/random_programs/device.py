@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import wavelane as wl
 from tools.random_programs import layout
@@ -9,6 +10,7 @@ from tools.random_programs.dialects import FAMILIES, Dialect, Flush
 from tools.random_programs.layout import Memory
 from tools.random_programs.program import Program, prelude
 from wavelane.binary import CodeObject
+from wavelane.isa import Instruction
 
 _OPTIONS = (
     "-cl-std=CL3.0",  # under 2.0, unoptimised code needs flat instructions, which gfx600 lacks
@@ -73,6 +75,10 @@ class Binary:
     code_object: bytes
     module: wl.Module
 
+    @cached_property
+    def instructions(self) -> list[Instruction]:
+        return self.module.disassemble()
+
     def run(self, program: Program, memory: Memory) -> frozenset[str]:
         """Changes `memory`, and returns the mnemonics reached."""
         arrays = [array.view("u1") for array in (memory.inputs, memory.outputs, memory.traces)]
@@ -89,7 +95,7 @@ class Binary:
         """The instructions, each with the line of the source that it came from."""
         debug_info = CodeObject(self.code_object, "programs")
         rows = []
-        for instruction in self.module.disassemble():
+        for instruction in self.instructions:
             place = debug_info.source_line(instruction.address)
             line = place.line if place else 0
             if only_line in (None, line):

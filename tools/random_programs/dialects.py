@@ -10,6 +10,7 @@ class Has(Flag):
     NOTHING = 0
     FLAT = auto()
     DOUBLE_MIN_MAX_ATOMICS = auto()  # LLVM 22 crashes on those of gfx702
+    FLAT_HALF_LOADS = auto()  # on gfx1100, LLVM 22 can lose the half that such a load should keep
     HALF = auto()  # arithmetic at 16 bits, not only conversions
     BYTE_PERMUTE = auto()
     LDS_PERMUTE = auto()
@@ -54,7 +55,9 @@ _RDNA = _SINCE_GCN3 | Has.ROW_DPP
 _FAMILIES = {
     "gfx600": Family(Has.DOUBLE_MIN_MAX_ATOMICS, (64,), 0x00027000),
     "gfx702": Family(Has.FLAT, (64,), 0x00027000),
-    "gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950": Family(_SINCE_GCN3 | Has.WAVE_DPP, (64,), 0x00027000),
+    "gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950": Family(
+        _SINCE_GCN3 | Has.WAVE_DPP | Has.FLAT_HALF_LOADS, (64,), 0x00027000
+    ),
     "gfx1010 gfx1030 gfx1100 gfx1151": Family(_RDNA | Has.SPLIT_PERMUTE, (32, 64), 0x31016000),
     "gfx1201": Family(_RDNA, (32, 64), 0x31016000),
     "gfx1250": Family(_RDNA, (32,), 0),

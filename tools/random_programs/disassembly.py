@@ -21,7 +21,7 @@ def compare_with_objdump(binary: Binary) -> str | None:
         path = Path(folder, "programs.hsaco")
         path.write_bytes(binary.code_object)
         theirs = llvm_objdump(path, binary.unit.target, binary.unit.dialect.wave_size)
-    ours = {each.address: " ".join(each.text.split()) for each in binary.module.disassemble()}
+    ours = {each.address: " ".join(each.text.split()) for each in binary.instructions}
     for address in sorted(ours.keys() | theirs.keys()):
         if ours.get(address) != theirs.get(address):
             return f"at {address:#x}, wavelane reads {ours.get(address)!r} and LLVM {theirs.get(address)!r}"

@@ -196,10 +196,10 @@ def _float_arithmetic() -> Iterator[Operation]:
     yield from _rows([F16, F16X2], *fused, floats=Floats.OBEYS_MODE, needs=Has.HALF)
     yield from _rows([F32], "PRODUCT((f32)normal_f16({a:f16}) * {b}) + {c}", floats=Floats.OBEYS_MODE)
     yield from _rows([F32], "FMA((f32){a:f16}, {b}, (f32){c:f16})", floats=Floats.COMPUTES)
-    yield from _rows(every, "ABS({a})", "COPYSIGN({a}, {b})")
-    yield from _rows([*FLOATS, F16X2], "NEG({a})")
+    signs = ("NEG({a})", "ABS({a})", "COPYSIGN({a}, {b})")
+    yield from _rows([*FLOATS, F16X2], *signs)
     # LLVM 22 negates a pair of floats with v_pk_add_f32, which does not keep a NaN's bits.
-    yield from _rows([F32X2], "NEG({a})", floats=Floats.COMPUTES)
+    yield from _rows([F32X2], *signs, floats=Floats.COMPUTES)
     yield from _rows(every, "{a} / {b}", floats=Floats.COMPUTES)
     yield from _rows(
         FLOATS,

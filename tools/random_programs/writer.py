@@ -1,7 +1,7 @@
 """The text of a function as it is being written, and what is in scope at its end."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -100,13 +100,11 @@ class Writer:
     def reserve_trace(self, entries: int) -> None:
         self.trace_length += entries * self._repeats
 
-    @contextmanager
-    def same_trace_length(self) -> Iterator[None]:
-        """Every path through what is written inside uses up as much of the trace as the longest could."""
-        start, reserved = self.declare("GLOBAL u64 *", "start"), self.trace_length
+    def mark_trace(self) -> Callable[[], None]:
+        """Returns a function that moves the trace past all entries reserved since, written or not."""
+        start, reserved, repeats = self.declare("GLOBAL u64 *", "start"), self.trace_length, self._repeats
         self.line(f"{start} = trace;")
-        yield
-        self.line(f"trace = {start} + {(self.trace_length - reserved) // self._repeats};")
+        return lambda: self.line(f"trace = {start} + {(self.trace_length - reserved) // repeats};")
 
     @contextmanager
     def block(self, header: str, flow: Flow, *, repeats: int = 1) -> Iterator[None]:

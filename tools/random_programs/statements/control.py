@@ -37,15 +37,19 @@ def switch(writer: Writer, fill: Fill) -> None:
     flow = _any_flow(writer)
     labels = [f"case {value}:" for value in writer.rng.sample(range(8), writer.rng.randint(2, 3))]
     header = f"switch {index(writer, 7, uniform=flow is Flow.WAVE)}"
-    # Where cases advance a pointer alike, LLVM 22 can leave it undefined for some of their lanes.
-    with writer.same_trace_length(), writer.block(header, flow):
+    # Where cases meet, LLVM 22 can give some lanes the wrong one of their pointers. So there is only one.
+    realign_trace = writer.mark_trace()
+    with writer.block(header, flow):
         for label in labels:
             with writer.block(label, flow):
+                realign_trace()
                 update(writer)
                 if writer.chance(0.7):
                     writer.line("break;")
         with writer.block("default:", flow):
+            realign_trace()
             fill(writer)
+    realign_trace()
 
 
 def early_exit(writer: Writer) -> None:

@@ -175,6 +175,9 @@ def _store_high_half(writer: Writer, own: Slice) -> None:
 
 
 def _load_into_half(writer: Writer, own: Slice) -> None:
+    if "GENERIC" in own.space and not writer.draft.dialect.has(Has.FLAT_HALF_LOADS):
+        _load(writer, own)
+        return
     loaded = f"(u16){own.anywhere(writer, writer.rng.choice((U8, I8, U16)))}"
     kept = variable(writer, U16X2)
     halves = writer.rng.choice((f"{loaded}, {kept}.y", f"{kept}.x, {loaded}"))
