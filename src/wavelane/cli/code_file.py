@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 # Enough to spare the usual binaries the import of the toolchain.
 _BINARY_SUFFIXES = ("", ".hsaco", ".co", ".o", ".so")
 _TARGET_IN_SOURCE = {
-    "asm": rb'(?m)^[ \t]*\.amdgcn_target[ \t]+"[^"\n]*?-(gfx[\w-]+)',
+    "asm": rb'(?m)^[ \t]*\.amdgcn_target[ \t]+"[^"\n]*?-(gfx[\w:+-]+)',
     "llvm": rb'"target-cpu"="(gfx[\w-]+)"',
 }
 
@@ -26,26 +27,35 @@ class CodeFile:
     def __init__(self, options: CodeOptions) -> None:
         self.path = Path(options.file)
         self.language = options.language or _language_of(self.path)  # None for a binary
-        self._gpu = options.gpu
+        self._options = options
         if self.language is None and (options.compiler_flags or options.compiler):
             raise InputError(f"{self.path} is not source, so it takes no compiler options; see --language")
 
     @property
     def chip(self) -> str:
         """The one that was asked for, or else the target that the file names."""
-        if self._gpu is not None:
-            return self._gpu
+        if self._options.gpu is not None:
+            return self._options.gpu
         if self.language is None:
             return load_code_objects(read_input(self.path), str(self.path), None)[0].target.name
+        if self._target_id:
+            return self._target_id.partition(":")[0]
+        raise InputError(f"{self.path} names no target; choose a chip with --gpu (see `wavelane gpus`)")
+
+    @property
+    def compiler_flags(self) -> list[str]:
+        """The assembler insists on the very target that the text names, such as gfx1102 or gfx900:xnack-."""
+        named = [f"-mcpu={self._target_id}"] if self.language == "asm" and self._target_id else []
+        return [*named, *self._options.compiler_flags]
+
+    @cached_property
+    def _target_id(self) -> str | None:
         from wavelane.toolchain.sources import find_source
 
-        content = find_source(self.path, None, self.language).content
-        pattern = _TARGET_IN_SOURCE.get(self.language)
-        if pattern and (named := re.search(pattern, content)):
-            return named[1].decode()
-        raise InputError(
-            f"{self.path} names no target; choose a chip with --gpu (`wavelane gpus` lists them)"
-        )
+        source = find_source(self.path, None, self.language)
+        pattern = _TARGET_IN_SOURCE.get(source.language)
+        named = re.search(pattern, source.content) if pattern else None
+        return named[1].decode() if named else None
 
 
 def _language_of(path: Path) -> str | None:

@@ -59,6 +59,8 @@ def read_launch_file(name: str) -> dict[str, Any]:
         return _as_options(_validated(_parsed(data)), path.parent)
     except (InputError, Unsupported) as error:
         raise type(error)(f"{path}: {error}") from None
+    except ValueError:  # Python refuses to spell a number of thousands of digits
+        raise InputError(f"{path}: holds a number that is far too large") from None
 
 
 def _parsed(data: bytes) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def _binary(file: CodeFile, target: Target, options: CodeOptions) -> bytes:
     from wavelane.toolchain import compile_source
 
     build = compile_source(
-        target, file.path, language=file.language, options=options.compiler_flags, compiler=options.compiler
+        target, file.path, language=file.language, options=file.compiler_flags, compiler=options.compiler
     )
     show_compiler_warnings(build)
     return build.code_object

@@ -14,7 +14,8 @@ def write_json(document: Mapping[str, Any]) -> None:
 
 
 def error_document(error: Error, message: str) -> dict[str, Any]:
-    return {"error": {"class": type(error).__name__, "message": message, "pc": getattr(error, "pc", None)}}
+    described = {"class": type(error).__name__, "message": message, "pc": getattr(error, "pc", None)}
+    return {"error": described, "printed": error.printed}
 
 
 def _finite(value: Any) -> Any:
