@@ -19,6 +19,7 @@ _TRIPLE = "--target=amdgcn-amd-amdhsa"
 # HIP takes the sizes of its types from a host. A fixed one gives the same code on every machine.
 _HIP_HOST = "x86_64-linux-musl"
 _NEEDS_STANDARD_LIBRARY = re.compile(rb"\bstd\b|\bmain\s*\(|<<<|\bhip[A-Z][a-z]+\w*\s*\(")
+_MEANT_FOR_HEADERS = re.compile("_|NDEBUG$|HIP_|ROCM_|OCML_")
 _NEEDS_PREPROCESSOR = re.compile(rb"^[ \t]*#[ \t]*(define|include|ifdef|ifndef|endif)\b", re.MULTILINE)
 
 
@@ -51,20 +52,23 @@ def _hip(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[
         *_source_flags(request),
     ]
     portable = [*device, *_standard_headers(request)]
-    standard_library = ["hip_language/standard_library.h"]
-    wanted = standard_library if _NEEDS_STANDARD_LIBRARY.search(request.source.content) else []
-    built_in = [*portable, f"-idirafter{INCLUDE}", *_include("hip/hip_runtime.h", *wanted)]
+    standard_library = INCLUDE / "hip_language/standard_library.h"
+    wanted = [standard_library] if _NEEDS_STANDARD_LIBRARY.search(request.source.content) else []
+    ours = _prelude(request, workspace, INCLUDE / "hip/hip_runtime.h", *wanted)
+    built_in = [*portable, f"-idirafter{INCLUDE}", *ours]
     if rocm:
         linked = ["-D__WL_HAS_OCML", *_link(rocm, request, workspace)]
-        if rocm.headers:
-            installed = [f"-idirafter{rocm.headers}", *linked]
-            runtime = ["-include", str(rocm.headers / "hip/hip_runtime.h")]
+        # ROCm's headers do not support 64 lanes on RDNA: their shuffles would stay within 32.
+        if rocm.headers and request.wave_size == request.target.default_wave_size:
+            installed, runtime = [f"-idirafter{rocm.headers}", *linked], rocm.headers / "hip/hip_runtime.h"
             if not request.compiler.built_in:
+                prelude = _prelude(request, workspace, Path("__clang_hip_runtime_wrapper.h"), runtime)
                 # Any HIP version from 3.6 on makes clang add its wrappers of the standard headers.
-                own = ["--hip-version=6.0", "-include", "__clang_hip_runtime_wrapper.h"]
-                yield Attempt([*device, *installed, *own, *runtime], str(rocm.headers), rocm.libraries)
-            ours = _include("hip_language/language.h", *standard_library)
-            yield Attempt([*portable, *installed, *ours, *runtime], str(rocm.headers), rocm.libraries)
+                flags = [*device, "--hip-version=6.0", *installed, *prelude]
+                yield Attempt(flags, str(rocm.headers), rocm.libraries)
+            language = INCLUDE / "hip_language/language.h"
+            prelude = _prelude(request, workspace, language, standard_library, runtime)
+            yield Attempt([*portable, *installed, *prelude], str(rocm.headers), rocm.libraries)
         yield Attempt([*built_in, *linked], BUILT_IN, rocm.libraries)
     yield Attempt(built_in, BUILT_IN, is_plain=True)
     # A file written to need no headers may define threadIdx or float4 for itself.
@@ -82,14 +86,17 @@ def _opencl(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterat
         *("-mllvm", "-amdgpu-internalize-symbols"),
         *_source_flags(request),
     ]
-    language = [*device, f"-isystem{INCLUDE}", *_include("opencl/language.h")]
+    language = [*device, f"-isystem{INCLUDE}", *_prelude(request, workspace, INCLUDE / "opencl/language.h")]
     preprocessed = _preprocess(language, request, workspace)
+
+    def with_functions(*, beside_library: bool) -> list[str]:
+        header = workspace.write(".h", opencl.functions_header(preprocessed, beside_library=beside_library))
+        return [*language, *_prelude(request, workspace, header)]
+
     if rocm:
-        rest = workspace.write("functions.h", opencl.functions_header(preprocessed, beside_library=True))
-        declared = ["-Xclang", "-fdeclare-opencl-builtins", "-include", str(rest)]
-        yield Attempt([*language, *declared, *_link(rocm, request, workspace)], BUILT_IN, rocm.libraries)
-    functions = workspace.write("functions.h", opencl.functions_header(preprocessed, beside_library=False))
-    yield Attempt([*language, "-include", str(functions)], BUILT_IN, is_plain=True)
+        linked = ["-Xclang", "-fdeclare-opencl-builtins", *_link(rocm, request, workspace)]
+        yield Attempt([*with_functions(beside_library=True), *linked], BUILT_IN, rocm.libraries)
+    yield Attempt(with_functions(beside_library=False), BUILT_IN, is_plain=True)
     yield Attempt(device)
 
 
@@ -150,12 +157,18 @@ def _standard_headers(request: Request) -> list[str]:
             f"-idirafter{library / 'libc/include' / folder}"
             for folder in (_HIP_HOST, "generic-musl", "x86-linux-any", "any-linux-any")
         ),
-        *_include("hip_language/libcxx_config.h"),
+        *("-include", str(INCLUDE / "hip_language/libcxx_config.h")),
     ]
 
 
-def _include(*headers: str) -> list[str]:
-    return [flag for header in headers for flag in ("-include", str(INCLUDE / header))]
+def _prelude(request: Request, workspace: Workspace, *headers: Path) -> list[str]:
+    """Flags that put headers before the source, out of the reach of options such as -Dwidth=4."""
+    hidden = [name for name in request.macros if not _MEANT_FOR_HEADERS.match(name)]
+    if hidden:
+        hide = "".join(f'#pragma push_macro("{name}")\n#undef {name}\n' for name in hidden)
+        restore = "".join(f'#pragma pop_macro("{name}")\n' for name in hidden)
+        headers = (workspace.write(".h", hide), *headers, workspace.write(".h", restore))
+    return [flag for header in headers for flag in ("-include", str(header))]
 
 
 def _preprocess(flags: list[str], request: Request, workspace: Workspace) -> str:
@@ -168,7 +181,7 @@ def _preprocess(flags: list[str], request: Request, workspace: Workspace) -> str
 
 def _link(rocm: Rocm, request: Request, workspace: Workspace) -> list[str]:
     constants = workspace.folder / "constants.bc"
-    text = workspace.write("constants.ll", library_constants(request))
+    text = workspace.write(".ll", library_constants(request))
     with contextlib.suppress(Rejected):
         workspace.clang(_TRIPLE, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", text, "-o", constants)
     return [

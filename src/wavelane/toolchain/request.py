@@ -24,6 +24,11 @@ class Request:
         return next((option for option in reversed(self.options) if re.fullmatch(pattern, option)), "")
 
     @property
+    def macros(self) -> list[str]:
+        """The names that the options define."""
+        return re.findall(r"(?:^|\0)-D[\0 ]?(\w+)", "\0".join(self.options))
+
+    @property
     def wave_size(self) -> int:
         wide = self.option("-m(no-)?wavefrontsize64") == "-mwavefrontsize64"
         return 64 if wide else self.target.default_wave_size

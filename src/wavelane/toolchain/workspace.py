@@ -1,5 +1,6 @@
 """A temporary folder in which the compiler and the linker run."""
 
+import itertools
 import os
 import subprocess
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ class Workspace:
     def __init__(self, folder: Path, request: Request) -> None:
         self.folder = folder
         self._request = request
+        self._serial_numbers = itertools.count()
         source = request.source
         # The assembler would put an accent into its line table as an escape.
         needs_copy = not source.on_disk or (source.language == "asm" and not str(source.name).isascii())
@@ -36,8 +38,9 @@ class Workspace:
         """Makes line tables and __FILE__ name the user's file and not our copy."""
         return ["-fdebug-compilation-dir=.", f"-ffile-prefix-map={self._copy}={self._request.source.name}"]
 
-    def write(self, name: str, text: str) -> Path:
-        file = self.folder / name
+    def write(self, suffix: str, text: str) -> Path:
+        """A new file with this text."""
+        file = self.folder / f"generated-{next(self._serial_numbers)}{suffix}"
         file.write_text(text, encoding="utf-8")
         return file
 

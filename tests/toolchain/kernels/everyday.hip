@@ -77,6 +77,11 @@ __global__ void together(int* x, float* f, double* d, unsigned long long* wide) 
   sincosf(__expf(*f), f + 4, f + 5);
 }
 
+__global__ void with_namespace_std(int* x, float* f) {
+  using namespace std;
+  *x = min(x[0], x[1]) + max(x[0], 2L) + abs(*x) + sqrt(*f) + isnan(*f) + pow(*f, *x);
+}
+
 int main() {
   std::vector<float> host(256, std::sqrt(2.0f) + sinf(1) + soft(1));
   float* device = nullptr;

@@ -13,14 +13,26 @@ __WL_INLINE unsigned __wl_grid_size(unsigned axis) { return __WL_ALONG(axis, __b
 // The hidden arguments begin with three 32-bit counts of whole groups, three 16-bit group sizes
 // and three 16-bit sizes of a last, partial group.
 __WL_INLINE unsigned __wl_whole_groups(unsigned axis) { return __WL_HIDDEN_ARGUMENTS(unsigned)[axis]; }
-__WL_INLINE unsigned __wl_group_size(unsigned axis) { return __WL_HIDDEN_ARGUMENTS(unsigned short)[6 + axis]; }
-__WL_INLINE unsigned __wl_partial_group_size(unsigned axis) { return __WL_HIDDEN_ARGUMENTS(unsigned short)[9 + axis]; }
-__WL_INLINE unsigned long __wl_grid_offset(unsigned axis) { return __WL_HIDDEN_ARGUMENTS(unsigned long)[5 + axis]; }
+__WL_INLINE unsigned __wl_group_size(unsigned axis) {
+  return __WL_HIDDEN_ARGUMENTS(unsigned short)[6 + axis];
+}
+__WL_INLINE unsigned __wl_partial_group_size(unsigned axis) {
+  return __WL_HIDDEN_ARGUMENTS(unsigned short)[9 + axis];
+}
+__WL_INLINE unsigned long __wl_grid_offset(unsigned axis) {
+  return __WL_HIDDEN_ARGUMENTS(unsigned long)[5 + axis];
+}
 #else
-__WL_INLINE unsigned __wl_group_size(unsigned axis) { return __WL_ALONG(axis, __builtin_amdgcn_workgroup_size); }
+__WL_INLINE unsigned __wl_group_size(unsigned axis) {
+  return __WL_ALONG(axis, __builtin_amdgcn_workgroup_size);
+}
 __WL_INLINE unsigned __wl_whole_groups(unsigned axis) { return __wl_grid_size(axis) / __wl_group_size(axis); }
-__WL_INLINE unsigned __wl_partial_group_size(unsigned axis) { return __wl_grid_size(axis) % __wl_group_size(axis); }
-__WL_INLINE unsigned long __wl_grid_offset(unsigned axis) { return __WL_HIDDEN_ARGUMENTS(unsigned long)[axis]; }
+__WL_INLINE unsigned __wl_partial_group_size(unsigned axis) {
+  return __wl_grid_size(axis) % __wl_group_size(axis);
+}
+__WL_INLINE unsigned long __wl_grid_offset(unsigned axis) {
+  return __WL_HIDDEN_ARGUMENTS(unsigned long)[axis];
+}
 #endif
 
 // The dispatch packet's second 16-bit field holds the number of dimensions.

@@ -24,7 +24,8 @@ __WL_INLINE void __wl_wave_barrier(void) {
 // The `word` of the lane `source`, which each lane chooses for itself.
 __WL_INLINE unsigned __wl_word_from_lane(unsigned word, unsigned source) {
   source %= __WL_WAVE_SIZE;
-#if defined(__GFX6__) || defined(__GFX7__) || (__WL_WAVE_SIZE == 64 && (defined(__GFX10__) || defined(__GFX11__)))
+#if defined(__GFX6__) || defined(__GFX7__) || \
+    (__WL_WAVE_SIZE == 64 && (defined(__GFX10__) || defined(__GFX11__)))
   // ds_bpermute is missing here, or reaches only half of the wave.
   unsigned chosen = 0;
 #pragma nounroll

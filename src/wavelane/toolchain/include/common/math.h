@@ -6,6 +6,13 @@
 #include "math/native.h"
 #include "math/tables.h"
 
+// Forced inlining without optimisation would make the code enormous.
+#pragma push_macro("__WL_INLINE")
+#ifndef __OPTIMIZE__
+#undef __WL_INLINE
+#define __WL_INLINE __WL_FUNCTION
+#endif
+
 #define __wl_real float
 #define __wl_pair __wl_float_pair
 #define __wl_angle __wl_float_angle
@@ -33,3 +40,5 @@
 #undef __wl_division
 #undef __WL_BY_PRECISION
 #undef __WL_BUILTIN
+
+#pragma pop_macro("__WL_INLINE")

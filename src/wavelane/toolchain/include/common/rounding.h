@@ -15,18 +15,18 @@ enum __wl_rounding { __wl_rte, __wl_rtz, __wl_rtp, __wl_rtn };
 
 // __wl_redirect turns a value rounded to nearest into one rounded as asked. `excess` has the sign
 // of its difference from the exact value.
-#define __WL_NEIGHBOURS(T, Bits)                                                   \
-  __WL_INLINE T __wl_neighbour(T x, bool upwards) {                                \
-    Bits sign = (Bits)1 << (8 * sizeof(T) - 1), bits = __WL_BITS(Bits, x);         \
-    if ((bits & ~sign) == 0) return __WL_BITS(T, (Bits)(upwards ? 1 : sign | 1));  \
-    return __WL_BITS(T, (Bits)(upwards == (bits < sign) ? bits + 1 : bits - 1));   \
-  }                                                                                \
-  __WL_INLINE T __wl_nextafter(T x, T y) {                                         \
-    return x != x || y != y ? x + y : x == y ? y : __wl_neighbour(x, y > x);       \
-  }                                                                                \
-  __WL_INLINE T __wl_redirect(T nearest, int excess, enum __wl_rounding mode) {    \
-    if (mode == __wl_rte) return nearest;                                          \
-    bool upwards = mode == __wl_rtz ? __builtin_signbit(nearest) : mode == __wl_rtp; \
+#define __WL_NEIGHBOURS(T, Bits)                                                             \
+  __WL_INLINE T __wl_neighbour(T x, bool upwards) {                                          \
+    Bits sign = (Bits)1 << (8 * sizeof(T) - 1), bits = __WL_BITS(Bits, x);                   \
+    if ((bits & ~sign) == 0) return __WL_BITS(T, (Bits)(upwards ? 1 : sign | 1));            \
+    return __WL_BITS(T, (Bits)(upwards == (bits < sign) ? bits + 1 : bits - 1));             \
+  }                                                                                          \
+  __WL_INLINE T __wl_nextafter(T x, T y) {                                                   \
+    return x != x || y != y ? x + y : x == y ? y : __wl_neighbour(x, y > x);                 \
+  }                                                                                          \
+  __WL_INLINE T __wl_redirect(T nearest, int excess, enum __wl_rounding mode) {              \
+    if (mode == __wl_rte) return nearest;                                                    \
+    bool upwards = mode == __wl_rtz ? __builtin_signbit(nearest) : mode == __wl_rtp;         \
     return (upwards ? excess < 0 : excess > 0) ? __wl_neighbour(nearest, upwards) : nearest; \
   }
 __WL_NEIGHBOURS(__wl_half, unsigned short)
@@ -38,7 +38,11 @@ __WL_NEIGHBOURS(double, unsigned long)
 // The sign of `rounded - exact`. A double holds every value but the 64-bit integers.
 #define __WL_EXCESS(T) \
   __WL_INLINE int __wl_excess(double rounded, T exact) { return __WL_COMPARE(rounded, (double)exact); }
-__WL_EXCESS(int) __WL_EXCESS(unsigned) __WL_EXCESS(float) __WL_EXCESS(double) __WL_EXCESS(__wl_half)
+__WL_EXCESS(int)
+__WL_EXCESS(unsigned)
+__WL_EXCESS(float)
+__WL_EXCESS(double)
+__WL_EXCESS(__wl_half)
 
 __WL_INLINE int __wl_excess(double rounded, long exact) {
   return rounded >= 0x1p63f ? 1 : rounded < -0x1p63f ? -1 : __WL_COMPARE((long)rounded, exact);
@@ -49,10 +53,10 @@ __WL_INLINE int __wl_excess(double rounded, unsigned long exact) {
 
 #define __WL_ROUND_TO_REAL(To, x, mode) __wl_redirect((To)(x), __wl_excess((double)(To)(x), x), mode)
 
-#define __WL_ROUND_TO_WHOLE(x, mode)                    \
+#define __WL_ROUND_TO_WHOLE(x, mode)                       \
   (mode == __wl_rte   ? __builtin_elementwise_roundeven(x) \
-   : mode == __wl_rtp ? __builtin_elementwise_ceil(x)   \
-   : mode == __wl_rtn ? __builtin_elementwise_floor(x)  \
+   : mode == __wl_rtp ? __builtin_elementwise_ceil(x)      \
+   : mode == __wl_rtn ? __builtin_elementwise_floor(x)     \
                       : __builtin_elementwise_trunc(x))
 
 #define __WL_IS_SIGNED(T) ((T)-1 < 0)
@@ -60,8 +64,5 @@ __WL_INLINE int __wl_excess(double rounded, unsigned long exact) {
 #define __WL_LOWEST(T) ((T)~__WL_HIGHEST(T))
 
 // A whole float or double as the integer type To. NaN gives zero.
-#define __WL_SATURATE_REAL(To, x)               \
-  (x != x                   ? (To)0             \
-   : x >= __WL_HIGHEST(To)  ? __WL_HIGHEST(To)  \
-   : x <= __WL_LOWEST(To)   ? __WL_LOWEST(To)   \
-                            : (To)x)
+#define __WL_SATURATE_REAL(To, x) \
+  (x != x ? (To)0 : x >= __WL_HIGHEST(To) ? __WL_HIGHEST(To) : x <= __WL_LOWEST(To) ? __WL_LOWEST(To) : (To)x)

@@ -12,7 +12,9 @@ class thread_group {
   __WL_METHOD thread_group(unsigned size, bool is_tile) : size_(size), is_tile_(is_tile) {}
   __WL_METHOD unsigned size() const { return size_; }
   __WL_METHOD unsigned num_threads() const { return size_; }
-  __WL_METHOD unsigned thread_rank() const { return is_tile_ ? __wl_rank_in_block() % size_ : __wl_rank_in_block(); }
+  __WL_METHOD unsigned thread_rank() const {
+    return is_tile_ ? __wl_rank_in_block() % size_ : __wl_rank_in_block();
+  }
   __WL_METHOD bool is_valid() const { return true; }
   __WL_METHOD void sync() const { is_tile_ ? __syncwarp() : __syncthreads(); }
 
@@ -31,18 +33,26 @@ class thread_block : public thread_group {
 };
 
 template <unsigned width, class Parent = void> class thread_block_tile : public thread_group {
-  static_assert(width > 0 && width <= warpSize && (width & (width - 1)) == 0, "a tile is a power of two, up to warpSize");
+  static_assert(width > 0 && width <= warpSize && (width & (width - 1)) == 0,
+                "a tile is a power of two, up to warpSize");
 
  public:
-  __WL_METHOD explicit thread_block_tile(const thread_group& parent) : thread_group(width, true), parent_(parent) {}
+  __WL_METHOD explicit thread_block_tile(const thread_group& parent)
+      : thread_group(width, true), parent_(parent) {}
   static __WL_METHOD constexpr unsigned size() { return width; }
   __WL_METHOD unsigned meta_group_rank() const { return parent_.thread_rank() / width; }
   __WL_METHOD unsigned meta_group_size() const { return (parent_.size() + width - 1) / width; }
 
   template <class T> __WL_METHOD T shfl(T value, int source) const { return __shfl(value, source, width); }
-  template <class T> __WL_METHOD T shfl_up(T value, unsigned distance) const { return __shfl_up(value, distance, width); }
-  template <class T> __WL_METHOD T shfl_down(T value, unsigned distance) const { return __shfl_down(value, distance, width); }
-  template <class T> __WL_METHOD T shfl_xor(T value, unsigned flipped) const { return __shfl_xor(value, flipped, width); }
+  template <class T> __WL_METHOD T shfl_up(T value, unsigned distance) const {
+    return __shfl_up(value, distance, width);
+  }
+  template <class T> __WL_METHOD T shfl_down(T value, unsigned distance) const {
+    return __shfl_down(value, distance, width);
+  }
+  template <class T> __WL_METHOD T shfl_xor(T value, unsigned flipped) const {
+    return __shfl_xor(value, flipped, width);
+  }
 
   __WL_METHOD unsigned long long ballot(int vote) const {
     return __ballot(vote) >> (__lane_id() & -width) & ~0ull >> (64 - width);
@@ -57,10 +67,14 @@ template <unsigned width, class Parent = void> class thread_block_tile : public 
 class grid_group {
  public:
   __WL_METHOD unsigned num_blocks() const { return gridDim.x * gridDim.y * gridDim.z; }
-  __WL_METHOD unsigned block_rank() const { return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+  __WL_METHOD unsigned block_rank() const {
+    return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  }
   __WL_METHOD unsigned size() const { return num_blocks() * __wl_threads_in_block(); }
   __WL_METHOD unsigned num_threads() const { return size(); }
-  __WL_METHOD unsigned thread_rank() const { return block_rank() * __wl_threads_in_block() + __wl_rank_in_block(); }
+  __WL_METHOD unsigned thread_rank() const {
+    return block_rank() * __wl_threads_in_block() + __wl_rank_in_block();
+  }
   __WL_METHOD bool is_valid() const { return true; }
   __device__ void sync() const __attribute__((unavailable("a grid-wide barrier needs a cooperative launch")));
 };
@@ -76,13 +90,20 @@ template <class Group> __WL_INLINE void sync(const Group& group) { group.sync();
 template <class Group> __WL_INLINE unsigned group_size(const Group& group) { return group.size(); }
 template <class Group> __WL_INLINE unsigned thread_rank(const Group& group) { return group.thread_rank(); }
 
-template <class T> struct plus { __WL_METHOD T operator()(T a, T b) const { return a + b; } };
-template <class T> struct less { __WL_METHOD T operator()(T a, T b) const { return b < a ? b : a; } };
-template <class T> struct greater { __WL_METHOD T operator()(T a, T b) const { return a < b ? b : a; } };
+template <class T> struct plus {
+  __WL_METHOD T operator()(T a, T b) const { return a + b; }
+};
+template <class T> struct less {
+  __WL_METHOD T operator()(T a, T b) const { return b < a ? b : a; }
+};
+template <class T> struct greater {
+  __WL_METHOD T operator()(T a, T b) const { return a < b ? b : a; }
+};
 
 template <unsigned width, class Parent, class T, class Combine>
 __WL_INLINE T reduce(const thread_block_tile<width, Parent>& tile, T value, Combine combine) {
-  for (unsigned distance = width / 2; distance > 0; distance /= 2) value = combine(value, tile.shfl_xor(value, distance));
+  for (unsigned distance = width / 2; distance > 0; distance /= 2)
+    value = combine(value, tile.shfl_xor(value, distance));
   return value;
 }
 

@@ -10,7 +10,8 @@
 
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
-#define __WL_BOUNDS(threads, waves, ...) __attribute__((amdgpu_flat_work_group_size(1, threads), amdgpu_waves_per_eu(waves)))
+#define __WL_BOUNDS(threads, waves, ...) \
+  __attribute__((amdgpu_flat_work_group_size(1, threads), amdgpu_waves_per_eu(waves)))
 #define __launch_bounds__(...) __WL_BOUNDS(__VA_ARGS__, 1, )
 #define HIP_DYNAMIC_SHARED(T, name) extern __shared__ T name[];
 

@@ -23,12 +23,12 @@ __WL_INLINE void __sincosf(float x, float* sine, float* cosine) {
 }
 
 // Each is rounded once, and never fused with its neighbours.
-#define __WL_ROUNDED_TO_NEAREST(T, letter)                                        \
-  __WL_INLINE T __##letter##add_rn(T x, T y) { __WL_AS_WRITTEN return x + y; }    \
-  __WL_INLINE T __##letter##sub_rn(T x, T y) { __WL_AS_WRITTEN return x - y; }    \
-  __WL_INLINE T __##letter##mul_rn(T x, T y) { __WL_AS_WRITTEN return x * y; }    \
-  __WL_INLINE T __##letter##div_rn(T x, T y) { __WL_AS_WRITTEN return x / y; }    \
-  __WL_INLINE T __##letter##rcp_rn(T x) { __WL_AS_WRITTEN return 1 / x; }         \
+#define __WL_ROUNDED_TO_NEAREST(T, letter)                                     \
+  __WL_INLINE T __##letter##add_rn(T x, T y) { __WL_AS_WRITTEN return x + y; } \
+  __WL_INLINE T __##letter##sub_rn(T x, T y) { __WL_AS_WRITTEN return x - y; } \
+  __WL_INLINE T __##letter##mul_rn(T x, T y) { __WL_AS_WRITTEN return x * y; } \
+  __WL_INLINE T __##letter##div_rn(T x, T y) { __WL_AS_WRITTEN return x / y; } \
+  __WL_INLINE T __##letter##rcp_rn(T x) { __WL_AS_WRITTEN return 1 / x; }      \
   __WL_INLINE T __##letter##sqrt_rn(T x) { __WL_AS_WRITTEN return __wl_sqrt(x); }
 __WL_ROUNDED_TO_NEAREST(float, f)
 __WL_ROUNDED_TO_NEAREST(double, d)

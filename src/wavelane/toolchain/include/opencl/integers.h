@@ -15,9 +15,11 @@
 #define __wl_wider_long __int128
 #define __wl_wider_ulong unsigned __int128
 
-#define __WL_CLAMP_TO(T, wide) ((wide) > __WL_HIGHEST(T) ? __WL_HIGHEST(T) : (wide) < __WL_LOWEST(T) ? __WL_LOWEST(T) : (T)(wide))
+#define __WL_CLAMP_TO(T, wide) \
+  ((wide) > __WL_HIGHEST(T) ? __WL_HIGHEST(T) : (wide) < __WL_LOWEST(T) ? __WL_LOWEST(T) : (T)(wide))
 #define __WL_HIGH_PRODUCT(T) ((T)((__WL_WIDER(T))x * y >> __WL_WIDTH(T)))
-#define __WL_DISTANCE(T, x, y) (x > y ? (__WL_UNSIGNED(T))x - (__WL_UNSIGNED(T))y : (__WL_UNSIGNED(T))y - (__WL_UNSIGNED(T))x)
+#define __WL_DISTANCE(T, x, y) \
+  (x > y ? (__WL_UNSIGNED(T))x - (__WL_UNSIGNED(T))y : (__WL_UNSIGNED(T))y - (__WL_UNSIGNED(T))x)
 
 #define __WL_ABS(T, name) __WL_UNARY_TO(T, name, __WL_UNSIGNED(T), __WL_DISTANCE(T, x, 0))
 #define __WL_ABS_DIFF(T, name) __WL_BINARY_TO(T, name, __WL_UNSIGNED(T), T, __WL_DISTANCE(T, x, y))
@@ -31,9 +33,10 @@
 #define __WL_CLZ(T, name) __WL_UNARY(T, name, __builtin_clzg((__WL_UNSIGNED(T))x, __WL_WIDTH(T)))
 #define __WL_CTZ(T, name) __WL_UNARY(T, name, __builtin_ctzg((__WL_UNSIGNED(T))x, __WL_WIDTH(T)))
 #define __WL_POPCOUNT(T, name) __WL_UNARY(T, name, __builtin_popcountg((__WL_UNSIGNED(T))x))
-#define __WL_ROTATE(T, name)                                                  \
-  __WL_BINARY(T, name, __WL_AS_UNSIGNED(T, x) << (y & (__WL_WIDTH(T) - 1)) |  \
-                           __WL_AS_UNSIGNED(T, x) >> (-(uint)y & (__WL_WIDTH(T) - 1)))
+#define __WL_ROTATE(T, name)                                        \
+  __WL_BINARY(T, name,                                              \
+              __WL_AS_UNSIGNED(T, x) << (y & (__WL_WIDTH(T) - 1)) | \
+                  __WL_AS_UNSIGNED(T, x) >> (-(uint)y & (__WL_WIDTH(T) - 1)))
 
 #define __WL_DEFINE_abs __WL_EACH_INTEGER(__WL_ABS, abs)
 #define __WL_DEFINE_abs_diff __WL_EACH_INTEGER(__WL_ABS_DIFF, abs_diff)
@@ -51,15 +54,22 @@
 
 #define __WL_UPSAMPLE(T, Wide) \
   __WL_BINARY_TO(T, upsample, Wide, __WL_UNSIGNED(T), __WL_AS_UNSIGNED(T, x) << __WL_WIDTH(T) | y)
-#define __WL_DEFINE_upsample                                                        \
-  __WL_UPSAMPLE(char, short) __WL_UPSAMPLE(short, int) __WL_UPSAMPLE(int, long)     \
-  __WL_UPSAMPLE(uchar, ushort) __WL_UPSAMPLE(ushort, uint) __WL_UPSAMPLE(uint, ulong)
+#define __WL_DEFINE_upsample   \
+  __WL_UPSAMPLE(char, short)   \
+  __WL_UPSAMPLE(short, int)    \
+  __WL_UPSAMPLE(int, long)     \
+  __WL_UPSAMPLE(uchar, ushort) \
+  __WL_UPSAMPLE(ushort, uint)  \
+  __WL_UPSAMPLE(uint, ulong)
 
 #define __WL_LOW_24(T, x) ((uint)((T)((uint)x << 8) >> 8))
 #define __WL_PRODUCT_24(T) (__WL_LOW_24(T, x) * __WL_LOW_24(T, y))
-#define __WL_DEFINE_mul24 __WL_BINARY(int, mul24, __WL_PRODUCT_24(int)) __WL_BINARY(uint, mul24, __WL_PRODUCT_24(uint))
-#define __WL_DEFINE_mad24 \
-  __WL_TERNARY(int, mad24, __WL_PRODUCT_24(int) + z) __WL_TERNARY(uint, mad24, __WL_PRODUCT_24(uint) + z)
+#define __WL_DEFINE_mul24                       \
+  __WL_BINARY(int, mul24, __WL_PRODUCT_24(int)) \
+  __WL_BINARY(uint, mul24, __WL_PRODUCT_24(uint))
+#define __WL_DEFINE_mad24                            \
+  __WL_TERNARY(int, mad24, __WL_PRODUCT_24(int) + z) \
+  __WL_TERNARY(uint, mad24, __WL_PRODUCT_24(uint) + z)
 
 #define __WL_DEFINE_min __WL_EACH_TYPE(__WL_BINARY, min, __builtin_elementwise_min(x, y))
 #define __WL_DEFINE_max __WL_EACH_TYPE(__WL_BINARY, max, __builtin_elementwise_max(x, y))

@@ -33,11 +33,14 @@ typedef __UINTPTR_TYPE__ uintptr_t;
 // Lists for generating overloads: each calls `F` with every member and the remaining arguments.
 #define __WL_EACH_WIDTH(F, ...) \
   F(2, __VA_ARGS__) F(3, __VA_ARGS__) F(4, __VA_ARGS__) F(8, __VA_ARGS__) F(16, __VA_ARGS__)
-#define __WL_EACH_INTEGER(F, ...)                                                       \
-  F(char, __VA_ARGS__) F(uchar, __VA_ARGS__) F(short, __VA_ARGS__) F(ushort, __VA_ARGS__) \
-  F(int, __VA_ARGS__) F(uint, __VA_ARGS__) F(long, __VA_ARGS__) F(ulong, __VA_ARGS__)
+#define __WL_EACH_INTEGER(F, ...)                                                        \
+  F(char, __VA_ARGS__)                                                                   \
+  F(uchar, __VA_ARGS__) F(short, __VA_ARGS__) F(ushort, __VA_ARGS__) F(int, __VA_ARGS__) \
+      F(uint, __VA_ARGS__) F(long, __VA_ARGS__) F(ulong, __VA_ARGS__)
 #define __WL_EACH_REAL(F, ...) F(half, __VA_ARGS__) F(float, __VA_ARGS__) F(double, __VA_ARGS__)
-#define __WL_EACH_TYPE(F, ...) __WL_EACH_INTEGER(F, __VA_ARGS__) __WL_EACH_REAL(F, __VA_ARGS__)
+#define __WL_EACH_TYPE(F, ...)      \
+  __WL_EACH_INTEGER(F, __VA_ARGS__) \
+  __WL_EACH_REAL(F, __VA_ARGS__)
 
 #define __WL_VECTOR_TYPE(n, T) typedef T T##n __attribute__((ext_vector_type(n)));
 #define __WL_VECTOR_TYPES(T, unused) __WL_EACH_WIDTH(__WL_VECTOR_TYPE, T)

@@ -24,27 +24,31 @@
 #else
 #define __WL_IF_GENERIC(F, ...)
 #endif
-#define __WL_EACH_SHARED_SPACE(F, ...) F(__global, __VA_ARGS__) F(__local, __VA_ARGS__) __WL_IF_GENERIC(F, __VA_ARGS__)
+#define __WL_EACH_SHARED_SPACE(F, ...) \
+  F(__global, __VA_ARGS__) F(__local, __VA_ARGS__) __WL_IF_GENERIC(F, __VA_ARGS__)
 #define __WL_EACH_WRITABLE_SPACE(F, ...) __WL_EACH_SHARED_SPACE(F, __VA_ARGS__) F(__private, __VA_ARGS__)
-#define __WL_EACH_SPACE(F, ...) __WL_EACH_WRITABLE_SPACE(F, __VA_ARGS__) F(__constant, __VA_ARGS__)
+#define __WL_EACH_SPACE(F, ...)            \
+  __WL_EACH_WRITABLE_SPACE(F, __VA_ARGS__) \
+  F(__constant, __VA_ARGS__)
 
 #define __WL_FOR_ELEMENTS(n) _Pragma("unroll") for (int i = 0; i < n; i++)
 
-// A function body that returns the vector whose element `i` is `element`.
-#define __WL_RETURN_ELEMENTS(T, n, element)      \
-  {                                              \
-    __WL_VECTOR(T, n) result;                    \
-    __WL_FOR_ELEMENTS(n) result[i] = element;    \
-    return result;                               \
-  }
+// Returns the vector whose element `i` is `element`.
+#define __WL_RETURN_ELEMENTS(T, n, element) \
+  __WL_VECTOR(T, n) result;                 \
+  __WL_FOR_ELEMENTS(n) result[i] = element; \
+  return result
 
-#define __WL_MAP_1(n, name, Result, X) \
-  __WL_INLINE __WL_VECTOR(Result, n) name(__WL_VECTOR(X, n) x) __WL_RETURN_ELEMENTS(Result, n, name(x[i]))
-#define __WL_MAP_2(n, name, Result, X, Y)                                           \
-  __WL_INLINE __WL_VECTOR(Result, n) name(__WL_VECTOR(X, n) x, __WL_VECTOR(Y, n) y) \
-      __WL_RETURN_ELEMENTS(Result, n, name(x[i], y[i]))
+#define __WL_MAP_1(n, name, Result, X)                           \
+  __WL_INLINE __WL_VECTOR(Result, n) name(__WL_VECTOR(X, n) x) { \
+    __WL_RETURN_ELEMENTS(Result, n, name(x[i]));                 \
+  }
+#define __WL_MAP_2(n, name, Result, X, Y)                                             \
+  __WL_INLINE __WL_VECTOR(Result, n) name(__WL_VECTOR(X, n) x, __WL_VECTOR(Y, n) y) { \
+    __WL_RETURN_ELEMENTS(Result, n, name(x[i], y[i]));                                \
+  }
 #define __WL_MAP_3(n, name, T) \
-  __WL_INLINE T##n name(T##n x, T##n y, T##n z) __WL_RETURN_ELEMENTS(T, n, name(x[i], y[i], z[i]))
+  __WL_INLINE T##n name(T##n x, T##n y, T##n z) { __WL_RETURN_ELEMENTS(T, n, name(x[i], y[i], z[i])); }
 
 // A function of x, y and z whose result is `value`, for scalars and element by element for vectors.
 // Where a call mixes vectors and scalars, the compiler widens the scalars.

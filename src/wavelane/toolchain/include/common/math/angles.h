@@ -26,10 +26,12 @@ __WL_FUNCTION __wl_angle __wl_reduce_large_angle(__wl_real x) {
   wide fraction = past_half ? -(turned << 2) : turned << 2;
   int zeros = __builtin_clzl((unsigned long)(fraction >> 64) | 1);
   fraction <<= zeros;
-  unsigned long leading = fraction >> (128 - __WL_DIGITS), next = fraction << __WL_DIGITS >> (128 - __WL_DIGITS);
+  unsigned long leading = fraction >> (128 - __WL_DIGITS),
+                next = fraction << __WL_DIGITS >> (128 - __WL_DIGITS);
   __wl_pair part = __wl_ordered_sum(__wl_ldexp((__wl_real)leading, -zeros - __WL_DIGITS),
                                     __wl_ldexp((__wl_real)next, -zeros - 2 * __WL_DIGITS));
-  __wl_angle angle = {__wl_multiply(past_half ? -part : part, __WL_HALF_PI), (int)(turned >> 126) + past_half};
+  __wl_angle angle = {__wl_multiply(past_half ? -part : part, __WL_HALF_PI),
+                      (int)(turned >> 126) + past_half};
   return angle;
 }
 
@@ -47,6 +49,7 @@ __WL_FUNCTION __wl_angle __wl_reduce_angle(__wl_real x) {
 // For x >= 0, in units of pi.
 __WL_INLINE __wl_angle __wl_reduce_half_turns(__wl_real x) {
   __wl_real within_turn = 2 * (x - 2 * __wl_floor(x * 0.5f)), quarters = __wl_rint(within_turn);
-  __wl_angle angle = {__wl_scale(__WL_HALF_PI, within_turn - quarters), __builtin_isfinite(x) ? (int)quarters : 0};
+  __wl_angle angle = {__wl_scale(__WL_HALF_PI, within_turn - quarters),
+                      __builtin_isfinite(x) ? (int)quarters : 0};
   return angle;
 }

@@ -26,7 +26,9 @@ __WL_INLINE bool __wl_is_finite_and_not_zero(__wl_real x) { return __builtin_isf
 __WL_INLINE __wl_real __wl_mantissa(__wl_real x) {
   return __builtin_isfinite(x) ? __WL_BUILTIN(amdgcn_frexp_mant)(x) : x;
 }
-__WL_INLINE int __wl_exponent(__wl_real x) { return __builtin_isfinite(x) ? __WL_BUILTIN(amdgcn_frexp_exp)(x) : 0; }
+__WL_INLINE int __wl_exponent(__wl_real x) {
+  return __builtin_isfinite(x) ? __WL_BUILTIN(amdgcn_frexp_exp)(x) : 0;
+}
 
 // The result of modf.
 __WL_INLINE __wl_real __wl_fraction(__wl_real x) {
@@ -78,4 +80,6 @@ __WL_FUNCTION __wl_division __wl_divide_to_nearest(__wl_real x, __wl_real y) {
   return result;
 }
 
-__WL_INLINE __wl_real __wl_remainder(__wl_real x, __wl_real y) { return __wl_divide_to_nearest(x, y).remainder; }
+__WL_INLINE __wl_real __wl_remainder(__wl_real x, __wl_real y) {
+  return __wl_divide_to_nearest(x, y).remainder;
+}

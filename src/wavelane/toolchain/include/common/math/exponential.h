@@ -68,7 +68,9 @@ __WL_FROM_BUILTIN_1(log10)
 #else
 __WL_INLINE double __wl_exp(double x) { return __wl_exp_of_pair(__wl_widen(x), x); }
 __WL_INLINE double __wl_exp2(double x) { return __wl_exp_of_pair(__wl_scale(__WL_LN2, x), x * __WL_LN2.hi); }
-__WL_INLINE double __wl_exp10(double x) { return __wl_exp_of_pair(__wl_scale(__WL_LN10, x), x * __WL_LN10.hi); }
+__WL_INLINE double __wl_exp10(double x) {
+  return __wl_exp_of_pair(__wl_scale(__WL_LN10, x), x * __WL_LN10.hi);
+}
 __WL_INLINE double __wl_log(double x) { return __wl_log_or_limit(__wl_log_as_pair(x).hi, x); }
 __WL_INLINE double __wl_log2(double x) {
   return __wl_log_or_limit(__wl_multiply(__wl_log_as_pair(x), __WL_LOG2_E).hi, x);

@@ -5,7 +5,9 @@
 #define __WL_HUGE_EXPONENT 20
 
 // exp(x) / 2, which is finite a little further than exp(x) is.
-__WL_INLINE __wl_real __wl_half_exp(__wl_real x) { return __wl_exp_of_pair(__wl_add(__wl_widen(x), -__WL_LN2), x); }
+__WL_INLINE __wl_real __wl_half_exp(__wl_real x) {
+  return __wl_exp_of_pair(__wl_add(__wl_widen(x), -__WL_LN2), x);
+}
 
 __WL_FUNCTION __wl_real __wl_sinh(__wl_real x) {
   __wl_real size = __wl_fabs(x);

@@ -11,7 +11,9 @@ __WL_INLINE float __wl_native_sin(float x) { return __builtin_amdgcn_sinf(__wl_t
 __WL_INLINE float __wl_native_cos(float x) { return __builtin_amdgcn_cosf(__wl_turns(x)); }
 __WL_INLINE float __wl_native_recip(float x) { return __builtin_amdgcn_rcpf(x); }
 __WL_INLINE float __wl_native_divide(float x, float y) { return x * __wl_native_recip(y); }
-__WL_INLINE float __wl_native_tan(float x) { return __wl_native_divide(__wl_native_sin(x), __wl_native_cos(x)); }
+__WL_INLINE float __wl_native_tan(float x) {
+  return __wl_native_divide(__wl_native_sin(x), __wl_native_cos(x));
+}
 __WL_INLINE float __wl_native_sqrt(float x) { return __builtin_amdgcn_sqrtf(x); }
 __WL_INLINE float __wl_native_rsqrt(float x) { return __builtin_amdgcn_rsqf(x); }
 __WL_INLINE float __wl_native_exp2(float x) { return __builtin_amdgcn_exp2f(x); }

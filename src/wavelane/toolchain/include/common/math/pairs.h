@@ -54,8 +54,8 @@ __WL_INLINE __wl_pair __wl_divide(__wl_pair a, __wl_pair b) {
   return __wl_ordered_sum(estimate, rest * inverse);
 }
 
-__WL_CALLABLE void __wl_need_double_constants(void)
-    __attribute__((error("the built-in double-precision math cannot be used with -cl-single-precision-constant")));
+__WL_CALLABLE void __wl_need_double_constants(void) __attribute__((
+    error("the built-in double-precision math cannot be used with -cl-single-precision-constant")));
 
 __WL_INLINE __wl_real __wl_series(__wl_real x, __WL_TABLE_POINTER double* coefficients, int terms) {
   if (sizeof(1.0) < sizeof(x)) __wl_need_double_constants();

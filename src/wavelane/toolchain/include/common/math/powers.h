@@ -11,7 +11,8 @@ __WL_FUNCTION __wl_real __wl_power_of_magnitude(__wl_real x, __wl_pair y) {
 __WL_INLINE __wl_real __wl_pow(__wl_real x, __wl_real y) {
   if (__builtin_constant_p(y) && y == 2) return x * x;
   __wl_real magnitude = __wl_power_of_magnitude(x, __wl_widen(y));
-  if (y != __wl_trunc(y)) return (x < 0 && __builtin_isfinite(x)) || (y != y && x != 1) ? __WL_NAN : magnitude;
+  if (y != __wl_trunc(y))
+    return (x < 0 && __builtin_isfinite(x)) || (y != y && x != 1) ? __WL_NAN : magnitude;
   bool odd = __wl_fraction(y * 0.5f) != 0;
   return odd ? __wl_copysign(magnitude, x) : magnitude;
 }
@@ -29,7 +30,8 @@ __WL_INLINE __wl_real __wl_pown(__wl_real x, int n) {
 
 // exp(y log x), undefined wherever that product is.
 __WL_INLINE __wl_real __wl_powr(__wl_real x, __wl_real y) {
-  bool undefined = !(x >= 0) || (y == 0 && !__wl_is_finite_and_not_zero(x)) || (x == 1 && !__builtin_isfinite(y));
+  bool undefined =
+      !(x >= 0) || (y == 0 && !__wl_is_finite_and_not_zero(x)) || (x == 1 && !__builtin_isfinite(y));
   return undefined ? __WL_NAN : __wl_power_of_magnitude(x, __wl_widen(y));
 }
 
@@ -63,5 +65,7 @@ __WL_INLINE __wl_real __wl_norm4d(__wl_real x, __wl_real y, __wl_real z, __wl_re
   return __wl_ldexp(__wl_sqrt(__wl_fma(a, a, __wl_fma(b, b, __wl_fma(c, c, d * d)))), exponent);
 }
 
-__WL_INLINE __wl_real __wl_norm3d(__wl_real x, __wl_real y, __wl_real z) { return __wl_norm4d(x, y, z, (__wl_real)0); }
+__WL_INLINE __wl_real __wl_norm3d(__wl_real x, __wl_real y, __wl_real z) {
+  return __wl_norm4d(x, y, z, (__wl_real)0);
+}
 __WL_INLINE __wl_real __wl_hypot(__wl_real x, __wl_real y) { return __wl_norm3d(x, y, (__wl_real)0); }

@@ -4,7 +4,8 @@
 __WL_FUNCTION __wl_real __wl_positive_erfcx(__wl_real x) {
   if (x > __WL_HUGE_ROOT) return __WL_TWO_OVER_SQRT_PI * 0.5f / x;
   __wl_real q = __wl_divide(__wl_exact_sum(x, (__wl_real)-4), __wl_exact_sum(x, (__wl_real)4)).hi;
-  __wl_real excess = __WL_BY_PRECISION(__wl_series(q, __wl_erfcx_for_float, 13), __wl_series(q, __wl_erfcx_for_double, 25));
+  __wl_real excess =
+      __WL_BY_PRECISION(__wl_series(q, __wl_erfcx_for_float, 13), __wl_series(q, __wl_erfcx_for_double, 25));
   return __wl_divide(__wl_ordered_sum((__wl_real)1, excess), __wl_exact_sum((__wl_real)1, 2 * x)).hi;
 }
 
@@ -58,7 +59,9 @@ __WL_FUNCTION __wl_real __wl_erfinv(__wl_real y) {
   return __wl_fabs(y) <= 0.5f ? __wl_central_erfinv(y) : __wl_odd(__wl_tail_erfcinv(1 - __wl_fabs(y)), y);
 }
 
-__WL_FUNCTION __wl_real __wl_erfcinv(__wl_real y) { return y < 0.5f ? __wl_tail_erfcinv(y) : __wl_erfinv(1 - y); }
+__WL_FUNCTION __wl_real __wl_erfcinv(__wl_real y) {
+  return y < 0.5f ? __wl_tail_erfcinv(y) : __wl_erfinv(1 - y);
+}
 __WL_INLINE __wl_real __wl_normcdfinv(__wl_real p) { return 0 - 2 * __WL_SQRT_HALF.hi * __wl_erfcinv(2 * p); }
 
 // Beyond this, lgamma(x) is x (log x - 1) in either precision.
@@ -76,8 +79,10 @@ __WL_FUNCTION __wl_pair __wl_log_gamma(__wl_real x) {
   __wl_pair leading = __wl_multiply(__wl_add(z, __wl_widen((__wl_real)-0.5f)), __wl_log_of_pair(z));
   __wl_pair stirling = __wl_add(__wl_add(leading, -z), __wl_add(__WL_LN_SQRT_TWO_PI, __wl_widen(tail)));
   __wl_pair log_factorial = __wl_add(stirling, -__wl_log_of_pair(steps));
-  __wl_pair log_divisor = __wl_log_as_pair(x > 0 ? size : __wl_fabs(__wl_sinpi(size)));
-  return __wl_add(x > 0 ? log_factorial : __wl_add(__WL_LN_PI, -log_factorial), -log_divisor);
+  // Very near zero, |gamma| is the same on both sides.
+  bool reflected = x < -1 / __WL_HUGE_GAMMA;
+  __wl_pair log_divisor = __wl_log_as_pair(reflected ? __wl_fabs(__wl_sinpi(size)) : size);
+  return __wl_add(reflected ? __wl_add(__WL_LN_PI, -log_factorial) : log_factorial, -log_divisor);
 }
 
 __WL_INLINE bool __wl_is_gamma_pole(__wl_real x) { return x <= 0 && x == __wl_floor(x); }

@@ -16,14 +16,20 @@ __WL_INLINE __wl_real __wl_cosine_of(__wl_angle angle) {
   return __wl_sine_of(angle);
 }
 
-__WL_INLINE __wl_real __wl_tangent_of(__wl_angle angle) { return __wl_sine_of(angle) / __wl_cosine_of(angle); }
+__WL_INLINE __wl_real __wl_tangent_of(__wl_angle angle) {
+  return __wl_sine_of(angle) / __wl_cosine_of(angle);
+}
 
 // An odd function's value at x, from its value at |x|.
 __WL_INLINE __wl_real __wl_odd(__wl_real value, __wl_real x) { return __builtin_signbit(x) ? -value : value; }
 
-#define __WL_TRIGONOMETRY(suffix, reduce)                                                                           \
-  __WL_INLINE __wl_real __wl_sin##suffix(__wl_real x) { return __wl_odd(__wl_sine_of(reduce(__wl_fabs(x))), x); }    \
-  __WL_INLINE __wl_real __wl_tan##suffix(__wl_real x) { return __wl_odd(__wl_tangent_of(reduce(__wl_fabs(x))), x); } \
+#define __WL_TRIGONOMETRY(suffix, reduce)                      \
+  __WL_INLINE __wl_real __wl_sin##suffix(__wl_real x) {        \
+    return __wl_odd(__wl_sine_of(reduce(__wl_fabs(x))), x);    \
+  }                                                            \
+  __WL_INLINE __wl_real __wl_tan##suffix(__wl_real x) {        \
+    return __wl_odd(__wl_tangent_of(reduce(__wl_fabs(x))), x); \
+  }                                                            \
   __WL_INLINE __wl_real __wl_cos##suffix(__wl_real x) { return __wl_cosine_of(reduce(__wl_fabs(x))); }
 __WL_TRIGONOMETRY(, __wl_reduce_angle)
 __WL_TRIGONOMETRY(pi, __wl_reduce_half_turns)
@@ -34,7 +40,9 @@ __WL_FUNCTION __wl_real __wl_atan2(__wl_real y, __wl_real x) {
   __wl_real slope = rise == run ? (rise != 0) : (steep ? run : rise) / (steep ? rise : run);
   // Above tan(pi / 8), measure from the diagonal, so that the series converges quickly.
   bool diagonal = slope > 0.41421356f;
-  __wl_real t = diagonal ? __wl_divide(__wl_exact_sum(slope, (__wl_real)-1), __wl_exact_sum(slope, (__wl_real)1)).hi : slope;
+  __wl_real t =
+      diagonal ? __wl_divide(__wl_exact_sum(slope, (__wl_real)-1), __wl_exact_sum(slope, (__wl_real)1)).hi
+               : slope;
   __wl_real rest = __wl_fma(t * t * t, __wl_series(t * t, __wl_atan_series, __WL_BY_PRECISION(9, 20)), t);
   __wl_real quarters = diagonal ? 0.5f : 0;
   if (steep) quarters = 1 - quarters, rest = -rest;

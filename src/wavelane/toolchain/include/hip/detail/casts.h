@@ -26,10 +26,10 @@ template <class To, class From> __WL_INLINE To __wl_to_real(From x, __wl_roundin
 // These are templates only so that those never called cost no compile time.
 #define __WL_CONVERSION(name, From, To, convert, mode) \
   template <class Result = To> __WL_INLINE Result name(From x) { return convert<Result>(x, mode); }
-#define __WL_EACH_ROUNDING(name, From, To, convert)                           \
-  __WL_CONVERSION(__WL_JOIN(name, _rn), From, To, convert, __wl_rte)          \
-  __WL_CONVERSION(__WL_JOIN(name, _rz), From, To, convert, __wl_rtz)          \
-  __WL_CONVERSION(__WL_JOIN(name, _ru), From, To, convert, __wl_rtp)          \
+#define __WL_EACH_ROUNDING(name, From, To, convert)                  \
+  __WL_CONVERSION(__WL_JOIN(name, _rn), From, To, convert, __wl_rte) \
+  __WL_CONVERSION(__WL_JOIN(name, _rz), From, To, convert, __wl_rtz) \
+  __WL_CONVERSION(__WL_JOIN(name, _ru), From, To, convert, __wl_rtp) \
   __WL_CONVERSION(__WL_JOIN(name, _rd), From, To, convert, __wl_rtn)
 
 __WL_EACH_ROUNDING(__float2int, float, int, __wl_to_integer)

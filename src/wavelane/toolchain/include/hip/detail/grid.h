@@ -7,16 +7,20 @@ struct dim3 {
   __WL_ANYWHERE constexpr dim3(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1) : x(x), y(y), z(z) {}
 };
 
-#define __WL_AXIS(member, value)                            \
+#define __WL_AXIS(member, value)                              \
   __declspec(property(get = __get_##member)) unsigned member; \
   __WL_INLINE unsigned __get_##member() { return value; }
 
-#define __WL_COORDINATES(name, along)                                                   \
-  struct __wl_##name {                                                                  \
-    __WL_AXIS(x, along(0)) __WL_AXIS(y, along(1)) __WL_AXIS(z, along(2))                \
-    __device__ __forceinline__ operator dim3() const { return dim3(x, y, z); }          \
-    template <class T> __device__ __forceinline__ operator HIP_vector_type<T, 3>() const { return {x, y, z}; } \
-  };                                                                                    \
+#define __WL_COORDINATES(name, along)                                                      \
+  struct __wl_##name {                                                                     \
+    __WL_AXIS(x, along(0))                                                                 \
+    __WL_AXIS(y, along(1))                                                                 \
+    __WL_AXIS(z, along(2))                                                                 \
+    __device__ __forceinline__ operator dim3() const { return dim3(x, y, z); }             \
+    template <class T> __device__ __forceinline__ operator HIP_vector_type<T, 3>() const { \
+      return {x, y, z};                                                                    \
+    }                                                                                      \
+  };                                                                                       \
   static constexpr __device__ __attribute__((nodebug)) __wl_##name name{};
 
 __WL_COORDINATES(threadIdx, __wl_item_id)
@@ -38,7 +42,9 @@ __WL_COORDINATES(gridDim, __wl_whole_groups)
 #define hipGridDim_z gridDim.z
 
 __WL_INLINE unsigned __wl_threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
-__WL_INLINE unsigned __wl_rank_in_block() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+__WL_INLINE unsigned __wl_rank_in_block() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
 
 __WL_INLINE void __threadfence_block() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"); }
 __WL_INLINE void __threadfence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }

@@ -6,7 +6,9 @@
 
 #define __WL_NAME(before, after) __WL_JOIN(__WL_JOIN(before, __WL_STEM), after)
 
-struct __WL_JOIN(__WL_ONE, _raw) { unsigned short x; };
+struct __WL_JOIN(__WL_ONE, _raw) {
+  unsigned short x;
+};
 
 struct __WL_ONE {
   __WL_NATIVE data;
@@ -17,7 +19,9 @@ struct __WL_ONE {
   __WL_ANYWHERE __WL_ONE(__WL_JOIN(__WL_ONE, _raw) bits) : data(__builtin_bit_cast(__WL_NATIVE, bits)) {}
 
   __WL_ANYWHERE constexpr operator float() const { return static_cast<float>(data); }
-  __WL_ANYWHERE operator __WL_JOIN(__WL_ONE, _raw)() const { return {__builtin_bit_cast(unsigned short, data)}; }
+  __WL_ANYWHERE operator __WL_JOIN(__WL_ONE, _raw)() const {
+    return {__builtin_bit_cast(unsigned short, data)};
+  }
 };
 
 struct alignas(4) __WL_TWO {
@@ -28,15 +32,16 @@ struct alignas(4) __WL_TWO {
 };
 
 // An operator applies only where both sides have this very type. Mixed arithmetic is done in float.
-#define __WL_ON_ONE(Result) template <class T> __WL_ANYWHERE typename __wl_enable_if<__is_same(T, __WL_ONE), Result>::type
+#define __WL_ON_ONE(Result) \
+  template <class T> __WL_ANYWHERE typename __wl_enable_if<__is_same(T, __WL_ONE), Result>::type
 #define __WL_WIDE(value) static_cast<__WL_WORKING>((value).data)
 
-#define __WL_SMALL_ARITHMETIC(op, name)                                                                    \
-  __WL_ON_ONE(T) operator op(T a, T b) { return __WL_WIDE(a) op __WL_WIDE(b); }                            \
-  __WL_ANYWHERE __WL_TWO operator op(__WL_TWO a, __WL_TWO b) { return {a.x op b.x, a.y op b.y}; }          \
-  __WL_ANYWHERE __WL_ONE& operator op##=(__WL_ONE& a, __WL_ONE b) { return a = a op b; }                   \
-  __WL_ANYWHERE __WL_TWO& operator op##=(__WL_TWO& a, __WL_TWO b) { return a = a op b; }                   \
-  __WL_ANYWHERE __WL_ONE name(__WL_ONE a, __WL_ONE b) { return a op b; }                                   \
+#define __WL_SMALL_ARITHMETIC(op, name)                                                           \
+  __WL_ON_ONE(T) operator op(T a, T b) { return __WL_WIDE(a) op __WL_WIDE(b); }                   \
+  __WL_ANYWHERE __WL_TWO operator op(__WL_TWO a, __WL_TWO b) { return {a.x op b.x, a.y op b.y}; } \
+  __WL_ANYWHERE __WL_ONE& operator op##=(__WL_ONE& a, __WL_ONE b) { return a = a op b; }          \
+  __WL_ANYWHERE __WL_TWO& operator op##=(__WL_TWO& a, __WL_TWO b) { return a = a op b; }          \
+  __WL_ANYWHERE __WL_ONE name(__WL_ONE a, __WL_ONE b) { return a op b; }                          \
   __WL_ANYWHERE __WL_TWO name##2(__WL_TWO a, __WL_TWO b) { return a op b; }
 __WL_SMALL_ARITHMETIC(+, __hadd)
 __WL_SMALL_ARITHMETIC(-, __hsub)
@@ -52,15 +57,17 @@ __WL_ANYWHERE bool operator!=(__WL_TWO a, __WL_TWO b) { return !(a == b); }
 __WL_INLINE __WL_TWO __h2div(__WL_TWO a, __WL_TWO b) { return a / b; }
 
 // `one` of single values, and `two` of pairs.
-#define __WL_SMALL_1(one, two, value)                              \
-  __WL_INLINE __WL_ONE one(__WL_ONE a) { return value; }           \
+#define __WL_SMALL_1(one, two, value)                    \
+  __WL_INLINE __WL_ONE one(__WL_ONE a) { return value; } \
   __WL_INLINE __WL_TWO two(__WL_TWO a) { return {one(a.x), one(a.y)}; }
-#define __WL_SMALL_2(Result, one, two, value)                           \
-  __WL_INLINE Result one(__WL_ONE a, __WL_ONE b) { return value; }      \
+#define __WL_SMALL_2(Result, one, two, value)                      \
+  __WL_INLINE Result one(__WL_ONE a, __WL_ONE b) { return value; } \
   __WL_INLINE __WL_TWO two(__WL_TWO a, __WL_TWO b) { return {one(a.x, b.x), one(a.y, b.y)}; }
-#define __WL_SMALL_3(one, two, value)                                               \
-  __WL_INLINE __WL_ONE one(__WL_ONE a, __WL_ONE b, __WL_ONE c) { return value; }    \
-  __WL_INLINE __WL_TWO two(__WL_TWO a, __WL_TWO b, __WL_TWO c) { return {one(a.x, b.x, c.x), one(a.y, b.y, c.y)}; }
+#define __WL_SMALL_3(one, two, value)                                            \
+  __WL_INLINE __WL_ONE one(__WL_ONE a, __WL_ONE b, __WL_ONE c) { return value; } \
+  __WL_INLINE __WL_TWO two(__WL_TWO a, __WL_TWO b, __WL_TWO c) {                 \
+    return {one(a.x, b.x, c.x), one(a.y, b.y, c.y)};                             \
+  }
 
 __WL_SMALL_1(__hneg, __hneg2, -a)
 __WL_SMALL_1(__habs, __habs2, __builtin_elementwise_abs(__WL_WIDE(a)))
@@ -73,41 +80,58 @@ __WL_SMALL_3(__hfma, __hfma2, __builtin_elementwise_fma(__WL_WIDE(a), __WL_WIDE(
 __WL_SMALL_3(__hfma_sat, __hfma2_sat, __saturatef(__hfma(a, b, c)))
 
 // __hlt, __hlt2 and __hblt2, and the same with a `u`, which are also true for NaN.
-#define __WL_SMALL_TEST(name, test)                                                        \
-  __WL_SMALL_2(bool, __h##name, __h##name##2, test)                                        \
-  __WL_INLINE bool __hb##name##2(__WL_TWO a, __WL_TWO b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); }
-#define __WL_SMALL_COMPARISON(name, op)                                          \
-  __WL_SMALL_TEST(name, a == a && b == b && __WL_WIDE(a) op __WL_WIDE(b))        \
+#define __WL_SMALL_TEST(name, test)                        \
+  __WL_SMALL_2(bool, __h##name, __h##name##2, test)        \
+  __WL_INLINE bool __hb##name##2(__WL_TWO a, __WL_TWO b) { \
+    return __h##name(a.x, b.x) && __h##name(a.y, b.y);     \
+  }
+#define __WL_SMALL_COMPARISON(name, op)                                   \
+  __WL_SMALL_TEST(name, a == a && b == b && __WL_WIDE(a) op __WL_WIDE(b)) \
   __WL_SMALL_TEST(name##u, a != a || b != b || __WL_WIDE(a) op __WL_WIDE(b))
-__WL_SMALL_COMPARISON(eq, ==) __WL_SMALL_COMPARISON(ne, !=) __WL_SMALL_COMPARISON(lt, <)
-__WL_SMALL_COMPARISON(le, <=) __WL_SMALL_COMPARISON(gt, >) __WL_SMALL_COMPARISON(ge, >=)
+__WL_SMALL_COMPARISON(eq, ==)
+__WL_SMALL_COMPARISON(ne, !=)
+__WL_SMALL_COMPARISON(lt, <)
+__WL_SMALL_COMPARISON(le, <=)
+__WL_SMALL_COMPARISON(gt, >)
+__WL_SMALL_COMPARISON(ge, >=)
 
 __WL_INLINE bool __hisnan(__WL_ONE a) { return __builtin_isnan((float)a); }
 __WL_INLINE int __hisinf(__WL_ONE a) { return __builtin_isinf_sign((float)a); }
 __WL_INLINE __WL_TWO __hisnan2(__WL_TWO a) { return {__hisnan(a.x), __hisnan(a.y)}; }
 
 #define __WL_SMALL_MATH(name) __WL_SMALL_1(h##name, h2##name, name##f(a))
-__WL_SMALL_MATH(floor) __WL_SMALL_MATH(ceil) __WL_SMALL_MATH(trunc) __WL_SMALL_MATH(rint)
-__WL_SMALL_MATH(sqrt) __WL_SMALL_MATH(rsqrt) __WL_SMALL_MATH(sin) __WL_SMALL_MATH(cos) __WL_SMALL_MATH(tanh)
-__WL_SMALL_MATH(exp) __WL_SMALL_MATH(exp2) __WL_SMALL_MATH(exp10)
-__WL_SMALL_MATH(log) __WL_SMALL_MATH(log2) __WL_SMALL_MATH(log10)
+__WL_SMALL_MATH(floor)
+__WL_SMALL_MATH(ceil)
+__WL_SMALL_MATH(trunc)
+__WL_SMALL_MATH(rint)
+__WL_SMALL_MATH(sqrt)
+__WL_SMALL_MATH(rsqrt)
+__WL_SMALL_MATH(sin)
+__WL_SMALL_MATH(cos)
+__WL_SMALL_MATH(tanh)
+__WL_SMALL_MATH(exp)
+__WL_SMALL_MATH(exp2)
+__WL_SMALL_MATH(exp10)
+__WL_SMALL_MATH(log)
+__WL_SMALL_MATH(log2)
+__WL_SMALL_MATH(log10)
 __WL_SMALL_1(hrcp, h2rcp, 1 / (float)a)
 
 // Conversions and the parts of pairs. The comments give the names for half.
-__WL_ANYWHERE __WL_ONE __WL_NAME(__float2, )(float x) { return x; }    // __float2half
-__WL_ANYWHERE __WL_ONE __WL_NAME(__double2, )(double x) { return x; }  // __double2half
-__WL_ANYWHERE float __WL_NAME(__, 2float)(__WL_ONE a) { return a; }    // __half2float
+__WL_ANYWHERE __WL_ONE __WL_NAME(__float2, )(float x) { return x; }                        // __float2half
+__WL_ANYWHERE __WL_ONE __WL_NAME(__double2, )(double x) { return x; }                      // __double2half
+__WL_ANYWHERE float __WL_NAME(__, 2float)(__WL_ONE a) { return a; }                        // __half2float
 __WL_ANYWHERE __WL_TWO __WL_NAME(make_, 2)(__WL_ONE x, __WL_ONE y) { return {x, y}; }      // make_half2
 __WL_ANYWHERE __WL_TWO __WL_NAME(__halves2, 2)(__WL_ONE x, __WL_ONE y) { return {x, y}; }  // __halves2half2
 __WL_ANYWHERE __WL_TWO __WL_NAME(__WL_NAME(__, 2), 2)(__WL_ONE a) { return {a, a}; }       // __half2half2
 __WL_ANYWHERE __WL_TWO __WL_NAME(__float2, 2_rn)(float x) { return {x, x}; }               // __float2half2_rn
-__WL_ANYWHERE __WL_TWO __WL_NAME(__floats2, 2_rn)(float x, float y) { return {x, y}; }     // __floats2half2_rn
-__WL_ANYWHERE __WL_TWO __WL_NAME(__float22, 2_rn)(float2 v) { return {v.x, v.y}; }         // __float22half2_rn
-__WL_ANYWHERE float2 __WL_NAME(__, 22float2)(__WL_TWO a) { return {a.x, a.y}; }            // __half22float2
-__WL_ANYWHERE __WL_ONE __WL_NAME(__low2, )(__WL_TWO a) { return a.x; }                     // __low2half
-__WL_ANYWHERE __WL_ONE __WL_NAME(__high2, )(__WL_TWO a) { return a.y; }                    // __high2half
-__WL_ANYWHERE __WL_TWO __WL_NAME(__low2, 2)(__WL_TWO a) { return {a.x, a.x}; }             // __low2half2
-__WL_ANYWHERE __WL_TWO __WL_NAME(__high2, 2)(__WL_TWO a) { return {a.y, a.y}; }            // __high2half2
+__WL_ANYWHERE __WL_TWO __WL_NAME(__floats2, 2_rn)(float x, float y) { return {x, y}; }  // __floats2half2_rn
+__WL_ANYWHERE __WL_TWO __WL_NAME(__float22, 2_rn)(float2 v) { return {v.x, v.y}; }      // __float22half2_rn
+__WL_ANYWHERE float2 __WL_NAME(__, 22float2)(__WL_TWO a) { return {a.x, a.y}; }         // __half22float2
+__WL_ANYWHERE __WL_ONE __WL_NAME(__low2, )(__WL_TWO a) { return a.x; }                  // __low2half
+__WL_ANYWHERE __WL_ONE __WL_NAME(__high2, )(__WL_TWO a) { return a.y; }                 // __high2half
+__WL_ANYWHERE __WL_TWO __WL_NAME(__low2, 2)(__WL_TWO a) { return {a.x, a.x}; }          // __low2half2
+__WL_ANYWHERE __WL_TWO __WL_NAME(__high2, 2)(__WL_TWO a) { return {a.y, a.y}; }         // __high2half2
 __WL_ANYWHERE __WL_TWO __WL_NAME(__lows2, 2)(__WL_TWO a, __WL_TWO b) { return {a.x, b.x}; }   // __lows2half2
 __WL_ANYWHERE __WL_TWO __WL_NAME(__highs2, 2)(__WL_TWO a, __WL_TWO b) { return {a.y, b.y}; }  // __highs2half2
 __WL_ANYWHERE __WL_TWO __lowhigh2highlow(__WL_TWO a) { return {a.y, a.x}; }

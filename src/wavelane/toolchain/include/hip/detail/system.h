@@ -8,9 +8,13 @@ typedef long clock_t;
 
 __WL_INLINE __attribute__((noreturn)) void abort() { __builtin_trap(); }
 __WL_INLINE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
-__WL_INLINE __attribute__((noreturn)) void __assert_fail(const char*, const char*, int, const char*) { __builtin_trap(); }
+__WL_INLINE __attribute__((noreturn)) void __assert_fail(const char*, const char*, int, const char*) {
+  __builtin_trap();
+}
 
-__WL_INLINE void* memcpy(void* to, const void* from, size_t bytes) { return __builtin_memcpy(to, from, bytes); }
+__WL_INLINE void* memcpy(void* to, const void* from, size_t bytes) {
+  return __builtin_memcpy(to, from, bytes);
+}
 __WL_INLINE void* memset(void* to, int value, size_t bytes) { return __builtin_memset(to, value, bytes); }
 
 template <class T> __WL_INLINE T __ldg(const T* address) { return *address; }

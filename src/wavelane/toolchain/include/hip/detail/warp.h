@@ -48,7 +48,8 @@ template <class T> __WL_INLINE unsigned long long __match_any(T value) {
   for (unsigned long long rest = __activemask(); rest != 0;) {
     T candidate = __wl_from_lane(value, __builtin_ctzll(rest));
     bool same = true;
-    for (unsigned byte = 0; byte < sizeof(T); byte++) same &= ((char*)&value)[byte] == ((char*)&candidate)[byte];
+    for (unsigned byte = 0; byte < sizeof(T); byte++)
+      same &= ((char*)&value)[byte] == ((char*)&candidate)[byte];
     unsigned long long lanes = __ballot(same);
     alike = same ? lanes : alike;
     rest &= ~lanes;
@@ -73,39 +74,48 @@ __WL_INLINE void __syncwarp(unsigned long long = ~0ull) { __wl_wave_barrier(); }
 template <class Mask> __WL_INLINE unsigned long long __ballot_sync(Mask mask, int vote) {
   return __ballot(vote) & __wl_lanes_of(mask);
 }
-template <class Mask> __WL_INLINE int __any_sync(Mask mask, int vote) { return __ballot_sync(mask, vote) != 0; }
-template <class Mask> __WL_INLINE int __all_sync(Mask mask, int vote) { return __ballot_sync(mask, !vote) == 0; }
+template <class Mask> __WL_INLINE int __any_sync(Mask mask, int vote) {
+  return __ballot_sync(mask, vote) != 0;
+}
+template <class Mask> __WL_INLINE int __all_sync(Mask mask, int vote) {
+  return __ballot_sync(mask, !vote) == 0;
+}
 
 template <class Mask, class T> __WL_INLINE unsigned long long __match_any_sync(Mask mask, T value) {
   return __match_any(value) & __wl_lanes_of(mask);
 }
 
-template <class Mask, class T> __WL_INLINE unsigned long long __match_all_sync(Mask mask, T value, int* alike) {
+template <class Mask, class T>
+__WL_INLINE unsigned long long __match_all_sync(Mask mask, T value, int* alike) {
   unsigned long long lanes = __ballot_sync(mask, true);
   *alike = __match_any_sync(mask, value) == lanes;
   return *alike ? lanes : 0;
 }
 
-#define __WL_SHUFFLE_SYNC(name)                                                                          \
-  template <class T> __WL_INLINE T name##_sync(unsigned long long, T value, int lanes, int width = warpSize) { \
-    return name(value, lanes, width);                                                                    \
+#define __WL_SHUFFLE_SYNC(name)                                                             \
+  template <class T>                                                                        \
+  __WL_INLINE T name##_sync(unsigned long long, T value, int lanes, int width = warpSize) { \
+    return name(value, lanes, width);                                                       \
   }
-__WL_SHUFFLE_SYNC(__shfl) __WL_SHUFFLE_SYNC(__shfl_up) __WL_SHUFFLE_SYNC(__shfl_down) __WL_SHUFFLE_SYNC(__shfl_xor)
+__WL_SHUFFLE_SYNC(__shfl)
+__WL_SHUFFLE_SYNC(__shfl_up)
+__WL_SHUFFLE_SYNC(__shfl_down)
+__WL_SHUFFLE_SYNC(__shfl_xor)
 
-#define __WL_REDUCE_SYNC(name, combined)                                       \
-  template <class Mask, class T> __WL_INLINE T name(Mask mask, T value) {      \
-    unsigned long long members = __ballot_sync(mask, true);                    \
-    T x = __wl_from_lane(value, __builtin_ctzg(members, 0));                   \
-    members &= members - 1;                                                    \
-    for (int lane = 1; lane < warpSize; lane++) {                              \
-      T y = __wl_from_lane(value, lane);                                       \
-      x = members >> lane & 1 ? combined : x;                                  \
-    }                                                                          \
-    return x;                                                                  \
+#define __WL_REDUCE_SYNC(name, combined)                                  \
+  template <class Mask, class T> __WL_INLINE T name(Mask mask, T value) { \
+    unsigned long long members = __ballot_sync(mask, true);               \
+    T x = __wl_from_lane(value, __builtin_ctzg(members, 0));              \
+    members &= members - 1;                                               \
+    for (int lane = 1; lane < warpSize; lane++) {                         \
+      T y = __wl_from_lane(value, lane);                                  \
+      x = members >> lane & 1 ? combined : x;                             \
+    }                                                                     \
+    return x;                                                             \
   }
 __WL_REDUCE_SYNC(__reduce_add_sync, x + y)
 __WL_REDUCE_SYNC(__reduce_min_sync, min(x, y))
 __WL_REDUCE_SYNC(__reduce_max_sync, max(x, y))
-__WL_REDUCE_SYNC(__reduce_and_sync, x & y)
+__WL_REDUCE_SYNC(__reduce_and_sync, x& y)
 __WL_REDUCE_SYNC(__reduce_or_sync, x | y)
 __WL_REDUCE_SYNC(__reduce_xor_sync, x ^ y)
