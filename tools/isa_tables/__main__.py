@@ -1,5 +1,6 @@
 """Rewrites src/wavelane/isa/tables/gfx*.txt. It takes a minute or two."""
 
+import gc
 from functools import cache
 
 from tools.isa_tables.analogy import by_analogy
@@ -18,6 +19,7 @@ def _findings(name: str) -> list[Finding]:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # thousands of investigations are alive at once
     for name in TARGETS:
         *ancestors, _ = load_dialect(name).lineage
         rows = rows_from(_findings(name))

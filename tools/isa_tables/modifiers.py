@@ -22,7 +22,7 @@ _WHOLE_OPERANDS = {
     r"v_cvt_.*_[fb][fp][468]$": "src0 src1 src2",
     r"v_cvt_.*(sr_[fb][fp]8|fp4)_": "vdst src0 src1 src2",
     r"v_cvt_.*_f32$|v_cvt_scale|v_ashr_pk": "src0 src1 src2",
-    r"v_cvt_scalef32_pk_|v_cvt_pk_?norm|v_pack_|v_cvt_f32_|v_cvt_[iu]32_": "vdst",
+    r"v_cvt_scalef32_pk_(?!fp8_|bf8_)|v_cvt_pk_?norm|v_pack_|v_cvt_f32_|v_cvt_[iu]32_": "vdst",
     r"v_mad_[iu]32_[iu]16": "vdst src2",
     r"v_dot2_": "src0 src1",
 }

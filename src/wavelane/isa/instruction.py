@@ -77,7 +77,7 @@ class Instruction:
     - `op_sel_hi` has no bits for absent sources. A dot product has it even where the text has not.
     - Cache policy is `glc slc dlc scc`, or `sc0 sc1 nt`, or `th scope nv`, as encoded. `returns_value` tells
       whether an atomic returns.
-    - A typed buffer access has `format`, and before gfx10 its two parts `dfmt` and `nfmt` too (see formats.py).
+    - A typed buffer access has `format`, and before gfx10 its parts `dfmt` and `nfmt` (see formats.py).
     - The `neg:[a,b,c]` of a double-precision MFMA is `blgp`, as encoded.
     - A scalar load's immediate is `offset`, never an operand.
 

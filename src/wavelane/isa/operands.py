@@ -43,8 +43,8 @@ class Operand(NamedTuple):
       LDS has neither. `tfe` adds a dword. A buffer's `vaddr` is the index, then the offset.
     - A scalar load has no `soffset` if only an immediate is added; a buffer's may be NULL.
     - `vlds` is the LDS address of an asynchronous load or store. The descriptors of a tensor transfer are
-      `src0`... Images add `ssamp`, and `vaddr1`... for scattered addresses; graphics adds `attr` and `target`.
-    - A constant's `dwords` is the width that it is read at. The K of v_fmamk is a LITERAL (LITERAL64 for f64).
+      `src0`... Images add `ssamp`, and `vaddr1`... for scattered addresses; graphics `attr` and `target`.
+    - A constant's `dwords` is the width that it is read at. v_fmamk's K is a LITERAL (LITERAL64 for f64).
     - v_cmpx has no `sdst` where it writes EXEC alone. v_dual_cndmask_b32 always has its mask as `src2`.
     """
 

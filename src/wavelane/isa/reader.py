@@ -84,8 +84,7 @@ class Reader:
             first, second = instruction.parts
             return Effects(first.reads | second.reads, first.writes | second.writes)
         reads, writes = accesses_of(instruction, self.form, self._target)
-        dialect = self.form.dialect
-        return Effects(reads, writes, counters_of(instruction, dialect), waits_of(instruction, dialect))
+        return Effects(reads, writes, counters_of(instruction, self.form), waits_of(instruction, self.form))
 
     def _operands(self, word: int, modifiers: Mapping[str, int]) -> list[Operand] | None:
         if self._has_variable_widths:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from wavelane.isa.dialect import Dialect
+from wavelane.isa.forms import Form
 from wavelane.isa.instruction import Counter, Instruction, Unit
 
 # The first pattern that matches the start of the mnemonic decides.
@@ -13,7 +13,7 @@ _UNITS = {
     r"s_(nop|endpgm|wait|barrier|get_barrier|wakeup|sleep|monitor_sleep|sethalt|setkill|setprio|sendmsg"
     r"|trap|icache_inv|(inc|dec)perflevel|ttracedata|clause|delay_alu|code_end|inst_prefetch"
     r"|set_inst_prefetch|version)": Unit.INTERNAL,
-    r"s_(load|store|buffer|scratch|atomic|dcache|gl1|atc_probe|prefetch|mem(real)?time|get_waveid)": Unit.SMEM,
+    r"s_(load|store|buffer|scratch|atomic|dcache|gl1|atc_|prefetch|mem(real)?time|get_waveid)": Unit.SMEM,
     r"s_": Unit.SALU,
     r"v_(mfma|smfmac|wmma|swmmac)": Unit.MATRIX,
     r"v_(s_)?(rcp|rsq|sqrt|log|exp|sin|cos|tanh)_": Unit.TRANSCENDENTAL,
@@ -46,21 +46,17 @@ def unit_of(mnemonic: str) -> Unit:
     return next((unit for pattern, unit in _UNITS.items() if re.match(pattern, mnemonic)), Unit.VMEM)
 
 
-def counters_of(instruction: Instruction, dialect: Dialect) -> frozenset[Counter]:
+def counters_of(instruction: Instruction, form: Form) -> frozenset[Counter]:
     if instruction.unit not in _COUNTED_UNITS and not instruction.mnemonic.startswith(_COUNTED_BY_SEQUENCER):
         return frozenset()
-    names = dialect.record("counters")
+    names = form.dialect.record("counters")
     return frozenset(Counter[names[event]] for event in _events(instruction) if event in names)
 
 
-def waits_of(instruction: Instruction, dialect: Dialect) -> dict[Counter, int]:
-    mnemonic = instruction.mnemonic
-    if mnemonic.startswith("v_interp") and mnemonic.endswith(("p10_f32", "p2_f32", "f16_f32")):
-        return (
-            {}
-            if dialect.record("VINTRP").get("op")
-            else {Counter.EXP: instruction.modifiers.get("wait_exp", 0)}
-        )
+def waits_of(instruction: Instruction, form: Form) -> dict[Counter, int]:
+    mnemonic, dialect = instruction.mnemonic, form.dialect
+    if "wait_exp" in form.encoding.fields:
+        return {Counter.EXP: instruction.modifiers.get("wait_exp", 0)}
     if not mnemonic.startswith("s_wait"):
         return {}
     present = {Counter[name] for name in dialect.record("counters").values()}
