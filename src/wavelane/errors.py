@@ -7,6 +7,8 @@ from collections.abc import Iterable
 class Error(Exception):
     """Base of every error that wavelane raises."""
 
+    printed: str = ""  # what the kernel had printed before it stopped
+
 
 class InputError(Error):
     """A file, chip, source text, argument or launch shape is wrong. Nothing has run."""

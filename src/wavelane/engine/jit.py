@@ -3,7 +3,6 @@
 import ctypes
 import functools
 import hashlib
-import io
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -12,12 +11,12 @@ import llvmlite
 from llvmlite import binding, ir
 
 from wavelane.engine.codegen.routines import NAME_PLACEHOLDER
+from wavelane.engine.host_objects import undefined_symbols
 from wavelane.errors import Unsupported
 from wavelane.storage import DiskCache
 
 _PACKAGE = Path(__file__).parent.parent
 _SOURCES = ("engine/**/*.py", "semantics/**/*.py", "isa/features.py", "isa/targets.py", "isa/operands.py")
-_ELF_MAGIC = b"\x7fELF"
 
 
 class Jit:
@@ -30,6 +29,7 @@ class Jit:
         self._triple, self._cpu = binding.get_process_triple(), binding.get_host_cpu_name()
         self._features = binding.get_host_cpu_features().flatten()
         self._host = f"{llvmlite.__version__} {self._triple} {self._cpu} {self._features}"
+        self._compiler = self._host + _hash_of_file(Path(__file__))
         self._sources = _hash_of_sources()
         self._machine = self._new_machine()
         self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), self._new_machine())
@@ -45,9 +45,7 @@ class Jit:
             if known and self._load(known.decode()):
                 return known.decode()
             text = str(emit())
-            name = hashlib.sha256((_hash_of_file(Path(__file__)) + self._host + text).encode()).hexdigest()[
-                :32
-            ]
+            name = hashlib.sha256((self._compiler + text).encode()).hexdigest()[:32]
             if not self._load(name):
                 code = self._compile(text.replace(NAME_PLACEHOLDER, f"wavelane.{name}."))
                 self._objects.put(name, code)
@@ -100,19 +98,10 @@ class Jit:
 
 
 def _require_symbols(code: bytes) -> None:
-    """LLVM may call a library function on a host that lacks an instruction, and links a missing one
-    silently."""
-    if not code.startswith(_ELF_MAGIC):
-        return
-    from elftools.elf.elffile import ELFFile
-    from elftools.elf.sections import SymbolTableSection
-
-    table = ELFFile(io.BytesIO(code)).get_section_by_name(".symtab")
-    assert isinstance(table, SymbolTableSection)
-    for symbol in table.iter_symbols():
-        is_needed = symbol["st_shndx"] == "SHN_UNDEF" and symbol.name not in ("", "_GLOBAL_OFFSET_TABLE_")
-        if is_needed and not hasattr(ctypes.CDLL(None), symbol.name):
-            raise Unsupported(f"this host, which lacks the function {symbol.name}")
+    """On a host that lacks an instruction LLVM calls a library function, and links a missing one silently."""
+    for name in undefined_symbols(code):
+        if not hasattr(ctypes.CDLL(None), name):
+            raise Unsupported(f"a host with the function {name}")
 
 
 def _hash_of_file(path: Path) -> str:

@@ -15,7 +15,7 @@ _REGISTERS = (Kind.VGPR, Kind.AGPR, Kind.SGPR)
 _VECTOR_UNITS = (Unit.VALU, Unit.TRANSCENDENTAL, Unit.MATRIX)
 _BANK_SIZE = 256
 # Which two bits of MODE's VGPR_MSB field extend the register number of each operand.
-_BANK_SHIFTS = {"vdst": 0, "vlds": 0, "src0": 2, "vaddr": 2, "src1": 4, "vdata": 4, "src2": 6, "vdata1": 6}
+_BANK_SHIFTS = {"vdst": 0, "src0": 2, "vaddr": 2, "src1": 4, "vdata": 4, "src2": 6, "vdata1": 6}
 
 
 class Variant(NamedTuple):
@@ -96,8 +96,12 @@ def _dwords(value: int, count: int) -> Iterator[int]:
 def _bank(instruction: Instruction, operand: Operand, banks: int) -> int:
     if not banks or operand.kind is not Kind.VGPR:
         return 0
-    is_buffer_data = operand.role == "vdata" and "buffer_" in instruction.mnemonic
-    shift = _BANK_SHIFTS.get("vdst" if is_buffer_data else operand.role)
+    role = operand.role
+    if role == "vdata" and "buffer_" in instruction.mnemonic:
+        role = "vdst"
+    elif role == "vlds":
+        role = "vdata" if "_store_" in instruction.mnemonic else "vdst"
+    shift = _BANK_SHIFTS.get(role)
     return 0 if shift is None else banks >> shift & 3
 
 

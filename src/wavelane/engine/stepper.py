@@ -1,16 +1,17 @@
 """Runs one work-group an instruction at a time."""
 
 import ctypes
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wavelane.engine.dispatch import Dispatch, Worker
+from wavelane.engine.dispatch import Dispatch, WaveError, Worker
 from wavelane.engine.groups import WaveView
 from wavelane.engine.library import library
 from wavelane.engine.state import MOST_LANES, Direction, Request, Status
-from wavelane.errors import InputError
+from wavelane.errors import Error, InputError
 from wavelane.isa import Instruction
 from wavelane.semantics.wave import Scope, Space
 
@@ -35,7 +36,10 @@ class ObservedAccess(NamedTuple):
 
 
 class Stepper:
-    def __init__(self, dispatch: Dispatch, number: int, code_base: int) -> None:
+    def __init__(
+        self, dispatch: Dispatch, number: int, code_base: int, explain: Callable[[WaveError], Error]
+    ) -> None:
+        self._explain = explain
         self._dispatch, self._worker, self._code_base = dispatch, Worker(dispatch), code_base
         self._is_open = True
         (self.group,) = self._worker.groups
@@ -64,7 +68,13 @@ class Stepper:
         while context.executed < goal and wave.can_run:
             library().resume(wave.address, ctypes.addressof(context), goal - context.executed)
             if wave.status >= Status.UNBOUND:
-                self._worker.help(self.group, wave)
+                self._help(wave)
         self.group.state.live_waves = sum(each.status is not Status.DONE for each in self.group.waves)
         library().release_barrier(self._dispatch.grid_address, self.group.address)
         return ObservedAccess.of(context.request) if context.request.direction else None
+
+    def _help(self, wave: WaveView) -> None:
+        try:
+            self._worker.help(self.group, wave)
+        except WaveError as stopped:
+            raise self._explain(stopped) from None

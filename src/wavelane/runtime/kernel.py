@@ -51,14 +51,15 @@ class Kernel:
         lds: int = 0,
         max_instructions: int | None = None,
         stack: int = DEFAULT_STACK,
+        offset: Size = 0,
         progress: Callable[[Progress], None] | None = None,
     ) -> RunResult:
         """Execute the kernel and wait for it.
 
         `lds` is dynamic LDS in bytes. `stack` is the bytes that each lane gets for recursion and indirect
-        calls. `progress` is called many times a second.
+        calls. `offset` is OpenCL's global offset, in work-items. `progress` is called many times a second.
         """
-        with self._launch(Request(groups, group_size, args, lds, stack), is_observed=False) as launch:
+        with self._launch(Request(groups, group_size, args, lds, stack, offset), is_observed=False) as launch:
             return launch.run(max_instructions, progress)
 
     @contextlib.contextmanager
@@ -76,7 +77,9 @@ class Kernel:
         with self._launch(Request(groups, group_size, args, lds), is_observed=observe) as launch:
             if whole_number(group, "group", least=0) >= launch.dispatch.grid.total:
                 raise InputError(f"the launch has no group {group}")
-            with contextlib.closing(Stepper(launch.dispatch, group, self._code.base)) as stepper:
+            with contextlib.closing(
+                Stepper(launch.dispatch, group, self._code.base, launch.explain)
+            ) as stepper:
                 yield stepper
 
     def occupancy(self, group_size: Size, lds: int = 0) -> Residency:

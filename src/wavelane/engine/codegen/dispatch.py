@@ -67,7 +67,7 @@ def resume(wave_at: Pointer, context_at: Pointer, budget: U64) -> None:
 
 
 def _table_for(code: Record, mode: U32) -> Pointer:
-    table = Variable[Pointer](Pointer(0))
+    table = Variable(Pointer(0))
     with block() as found, counting(code.mode_count) as index, when(code.modes[index] == mode):
         table.value = code.tables[index]
         found.jump()
@@ -81,7 +81,8 @@ def _wave(grid: Record, group: Record, index: U32) -> Record:
 @Routine
 def start_group(grid_at: Pointer, group_at: Pointer, number: U64) -> None:
     grid, group = Record(Grid, grid_at), Record(GroupState, group_at)
-    group.number, group.live_waves, group.most_arrivals = number, grid.waves, 0
+    group.at.store(U32(0).broadcast(WAVES_START // 4))
+    group.number, group.live_waves = number, grid.waves
     for dimension in range(3):
         above = number // grid.groups[dimension]
         group.position[dimension], number = (number - above * grid.groups[dimension]).to(U32), above

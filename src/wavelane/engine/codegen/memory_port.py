@@ -190,8 +190,6 @@ class NativeWave(WaveCore):
             )
             host, limit = window.host, window.size if direction is Direction.LOAD else window.writable_size
             origins = [origin + high - window.start for origin in origins]
-            if direction is Direction.STORE:
-                self.context.wrote |= window.is_shared
         fits = (
             self._are_aligned(piece, origins[0], access.size) if direction is Direction.ATOMIC else Bool(True)
         )
@@ -199,6 +197,8 @@ class NativeWave(WaveCore):
             fits &= span.fits(origin, access.size, limit, origin_may_be_negative=not is_local)
         with when(~fits, likely=False):
             irregular.jump()
+        if direction is Direction.STORE and not is_local:
+            self.context.wrote |= window.is_shared
         return Route([host + origin for origin in origins], piece.low, access.size, span)
 
     def _are_aligned(self, piece: Piece, origin: U64, size: int) -> Bool:

@@ -1,6 +1,7 @@
 """The shared records, as emitted code sees them."""
 
 import ctypes
+import functools
 from typing import Any
 
 from wavelane.semantics.language import I32, I64, U8, U32, U64, Integer, Pointer, Value
@@ -13,6 +14,11 @@ _KINDS: dict[Any, type[Value]] = {
     ctypes.c_int64: I64,
     ctypes.c_void_p: Pointer,
 }
+
+
+@functools.cache
+def _field_types(layout: type[ctypes.Structure]) -> dict[str, Any]:
+    return {field[0]: field[1] for field in layout._fields_}
 
 
 def _read(layout: Any, place: Pointer) -> Any:
@@ -34,7 +40,7 @@ class Record:
     """Reading an attribute emits a load, and assigning to one a store."""
 
     def __init__(self, layout: type[ctypes.Structure], at: Pointer) -> None:
-        self.__dict__.update(at=at, _layout=layout, _types={field[0]: field[1] for field in layout._fields_})
+        self.__dict__.update(at=at, _layout=layout, _types=_field_types(layout))
 
     def place_of(self, name: str) -> Pointer:
         return self.at + getattr(self._layout, name).offset  # type: ignore[no-any-return]

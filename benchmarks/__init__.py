@@ -1,0 +1,1 @@
+"""Measurements of wavelane's own speed. Run them with `python -m benchmarks`."""

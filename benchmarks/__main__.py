@@ -1,0 +1,116 @@
+"""Prints the slowdown against host code, the gain from a second thread, start-up times and memory use."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import wavelane as wl
+from benchmarks.workloads import GROUP_SIZE, REFERENCE, WORKLOADS, build_host_code
+
+KERNELS = REFERENCE / "kernels.cl"
+REPEATS = 15
+
+
+def best_times(clock: Callable[[], float], *actions: Callable[[], object]) -> list[float]:
+    """The actions take turns, so that all see the same machine."""
+
+    def timed(action: Callable[[], object]) -> float:
+        start = clock()
+        action()
+        return clock() - start
+
+    rounds = [[timed(action) for action in actions] for _ in range(REPEATS)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def slowdown(chip: str, engine: str, folder: Path) -> None:
+    host, module = build_host_code(folder), wl.Gpu(chip, threads=1, engine=engine).compile(KERNELS)
+    ratios = []
+    print(f"Slowdown on {chip}: CPU time on one thread, over that of the same work in C")
+    for workload in WORKLOADS:
+        ours, theirs = workload.arguments(), workload.arguments()
+        instructions = workload.launch(module, ours).instructions
+        workload.run_on_host(host, theirs)
+        np.testing.assert_array_equal(ours[workload.output], theirs[workload.output])
+        # Each is run twice in a row, so that its best time has its own data in the host's caches.
+        launch, on_host = partial(workload.launch, module, ours), partial(workload.run_on_host, host, theirs)
+        _, simulated, _, native = best_times(time.process_time, launch, launch, on_host, on_host)
+        ratios.append(simulated / native)
+        print(
+            f"  {workload.name:7}{ratios[-1]:6.1f}  {instructions / simulated / 1e6:5.0f} M wave-instructions/s"
+        )
+    print(f"  {'mean':7}{statistics.geometric_mean(ratios):6.1f}")
+
+
+def scaling(chip: str, engine: str, folder: Path) -> None:
+    modules = [wl.Gpu(chip, threads=threads, engine=engine).compile(KERNELS) for threads in (1, 2)]
+    print("Speed on two threads, over that on one")
+    for workload in WORKLOADS:
+        arguments = workload.arguments()
+        one, two = best_times(
+            time.perf_counter, *(partial(workload.launch, each, arguments) for each in modules)
+        )
+        print(f"  {workload.name:7}{one / two:6.2f}  ({one * 1e3:.1f} ms on one)")
+
+
+def _saxpy_command(chip: str, folder: Path, groups: int) -> list[str]:
+    build = wl.Gpu(chip).compile(KERNELS).build
+    assert build is not None
+    (folder / "kernels.hsaco").write_bytes(build.code_object)
+    launch = f"--kernel saxpy --groups {groups} --group-size {GROUP_SIZE}"
+    arguments = "--arg ones:f32:1024 --arg zeros:f32:1024 --arg 2.5 --arg 1024"
+    return [
+        sys.executable,
+        "-m",
+        "wavelane",
+        "run",
+        str(folder / "kernels.hsaco"),
+        *f"{launch} {arguments}".split(),
+    ]
+
+
+def start_up(chip: str, engine: str, folder: Path) -> None:
+    command = _saxpy_command(chip, folder, groups=4)
+    # The first run has to compile Python's byte code, too.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    environment |= {"WAVELANE_CACHE_DIR": str(folder / "cache"), "PYTHONPYCACHEPREFIX": str(folder / "pyc")}
+    run = partial(subprocess.run, command, env=environment, check=True, stdout=subprocess.DEVNULL)
+    start = time.perf_counter()
+    run()
+    first = time.perf_counter() - start
+    (warm,) = best_times(time.perf_counter, run)
+    print(f"`wavelane run` of a small code object: {first:.2f} s the first time ever, {warm:.2f} s warm")
+
+
+def memory(chip: str, engine: str, folder: Path) -> None:
+    print("Peak memory of `wavelane run` with the same small buffers")
+    for groups in (1 << 10, 1 << 22):
+        process = subprocess.Popen(_saxpy_command(chip, folder, groups), stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        print(f"  {groups:9,} groups {usage.ru_maxrss / 1024:6.0f} MiB")
+
+
+def main() -> None:
+    measurements = {each.__name__: each for each in (slowdown, scaling, start_up, memory)}
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", choices=measurements, action="append")
+    parser.add_argument("--gpu", default="vega64")
+    parser.add_argument("--engine", default="auto")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        for name in options.only or measurements:
+            measurements[name](options.gpu, options.engine, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,114 @@
+"""The cache folder can be in any state, and results stay right."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.assembly import assemble
+from wavelane.engine.host_objects import undefined_symbols
+from wavelane.storage import DiskCache, replacing
+
+BODY = """
+    s_load_dwordx2 s[2:3], s[0:1], 0
+    v_lshlrev_b32 v1, 2, v0
+    s_waitcnt 0
+    global_store_dword v1, v0, s[2:3]
+"""
+PROGRAM = """
+import sys, numpy as np, wavelane as wl
+from wavelane.engine.jit import Jit
+compiled, compile = [], Jit._compile
+Jit._compile = lambda self, text: compiled.append(text) or compile(self, text)
+out = np.zeros(64, np.uint32)
+wl.Gpu("vega64").load(sys.argv[1])["test"].run(1, 64, [out])
+assert list(out) == list(range(64))
+print(len(compiled))
+"""
+
+
+@pytest.fixture(scope="module")
+def code_object(tmp_path_factory):
+    path = tmp_path_factory.mktemp("code") / "test.hsaco"
+    path.write_bytes(assemble("gfx900", BODY).build.code_object)
+    return path
+
+
+def start(code_object, cache):
+    environment = os.environ | {"WAVELANE_CACHE_DIR": str(cache)}
+    return subprocess.Popen(
+        [sys.executable, "-c", PROGRAM, code_object], env=environment, stdout=subprocess.PIPE
+    )
+
+
+def modules_compiled(process):
+    output, _ = process.communicate(timeout=120)
+    assert process.returncode == 0
+    return int(output)
+
+
+@pytest.fixture(scope="module")
+def warm_cache(code_object, tmp_path_factory):
+    """Filled by two processes at once."""
+    cache = tmp_path_factory.mktemp("cache")
+    assert sum(map(modules_compiled, [start(code_object, cache), start(code_object, cache)])) > 0
+    return cache
+
+
+def test_a_warm_cache_compiles_nothing(code_object, warm_cache):
+    assert modules_compiled(start(code_object, warm_cache)) == 0
+
+
+def test_a_damaged_cache_is_rebuilt(code_object, warm_cache, tmp_path):
+    cache, chance = shutil.copytree(warm_cache, tmp_path / "cache"), random.Random(1)
+    entries = sorted((cache / "native").iterdir())
+    contents = [entry.read_bytes() for entry in entries]
+    for index, (entry, data) in enumerate(zip(entries, contents, strict=True)):
+        flipped = bytearray(data)
+        flipped[chance.randrange(len(data))] ^= 0x10
+        entry.write_bytes([data[: len(data) // 2], flipped, contents[index - 1], b""][index % 4])
+    assert modules_compiled(start(code_object, cache)) == len(entries)
+    assert modules_compiled(start(code_object, cache)) == 0
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(code_object, tmp_path):
+    (tmp_path / "file").touch()
+    assert modules_compiled(start(code_object, tmp_path / "file" / "cache")) > 0
+
+
+def test_an_entry_that_others_could_have_written_is_a_miss(tmp_path, monkeypatch):
+    monkeypatch.setenv("WAVELANE_CACHE_DIR", str(tmp_path))
+    cache = DiskCache("section")
+    cache.put("key", b"value")
+    assert cache.get("key") == b"value"
+    (entry,) = (tmp_path / "section").iterdir()
+    entry.chmod(0o666)
+    assert cache.get("key") is None
+    entry.unlink()
+    os.mkfifo(entry)
+    assert cache.get("key") is None
+
+
+def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):
+    path = tmp_path / "result"
+    path.write_bytes(b"old")
+    with pytest.raises(KeyboardInterrupt), replacing(path) as stream:
+        stream.write(b"half")
+        raise KeyboardInterrupt
+    assert path.read_bytes() == b"old" and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the host's objects are not ELF")
+def test_code_that_needs_a_missing_function_is_refused():
+    import wavelane as wl
+    from wavelane.engine.jit import jit
+
+    def calling(name):
+        return f"declare void @{name}()\ndefine void @caller() {{\n call void @{name}()\n ret void\n}}"
+
+    assert list(undefined_symbols(jit()._compile(calling("sched_yield")))) == ["sched_yield"]
+    with pytest.raises(wl.Unsupported, match="no_such_function"):
+        jit()._compile(calling("no_such_function"))
