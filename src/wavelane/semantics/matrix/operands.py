@@ -1,5 +1,6 @@
 """Reads the operands of a matrix instruction with their modifiers, and writes its result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -37,7 +38,16 @@ from wavelane.semantics.wave import Place, Step, Stop, Wave
 _SUM_KINDS: dict[str, type[Value]] = {"f16": F16, "bf16": BF16, "f32": F32, "f64": F64, "i32": I32}
 _SIGN_OF_HALF = {"neg_lo": 0x0000_8000, "neg_hi": 0x8000_0000}
 _C_BIT = 2
-_BLGP_ROTATE = 3
+# For each value of blgp, the source of each group of 16 lanes.
+_BLGP_GROUPS = {
+    1: (0, 1, 0, 1),
+    2: (2, 3, 2, 3),
+    3: (1, 2, 3, 0),
+    4: (0, 0, 0, 0),
+    5: (1, 1, 1, 1),
+    6: (2, 2, 2, 2),
+    7: (3, 3, 3, 3),
+}
 
 
 class Side(IntEnum):
@@ -94,20 +104,18 @@ class Operands:
         """The other kinds of MFMA have their own uses for these fields."""
         if self.operation.is_sparse or self.operation.a_type in ("f64", "f8f6f4"):
             return None
-        lanes, size, pattern = range(self.wave.size), self.step.modifier("cbsz"), self.step.modifier("blgp")
-        if side is Side.A and size:
-            if not self.step.modifier("abid") < 1 << size <= self.operation.blocks:
-                raise Unsupported("a broadcast that names more blocks than there are")
-            return _broadcast(lanes, 1 << size, self.step.modifier("abid"))
-        if side is Side.B and pattern:
-            if pattern == _BLGP_ROTATE:
-                return [(lane + len(lanes) // 4) % len(lanes) for lane in lanes]
-            return (
-                _broadcast(lanes, 2, pattern - 1)
-                if pattern < _BLGP_ROTATE
-                else _broadcast(lanes, 4, pattern - 4)
-            )
+        if side is Side.A and self.step.modifier("cbsz"):
+            return self._shared_blocks(1 << self.step.modifier("cbsz"), self.step.modifier("abid"))
+        if side is Side.B and self.step.modifier("blgp"):
+            return _from_groups(_BLGP_GROUPS[self.step.modifier("blgp")])
         return None
+
+    def _shared_blocks(self, neighbours: int, chosen: int) -> list[int]:
+        """Each run of neighbouring blocks reads the chosen one among them."""
+        blocks = range(self.operation.blocks)
+        if not chosen < neighbours <= len(blocks):
+            raise Unsupported("a broadcast that names more blocks than there are")
+        return _from_groups([block - block % neighbours + chosen for block in blocks], self.operation.m)
 
     def _sign_flips(self, side: Side, element: Element) -> int:
         given = [name for name in _SIGN_OF_HALF if self._flag(name, side)]
@@ -145,7 +153,7 @@ class Operands:
         if operation.family is Family.MFMA:
             return Registers(self.wave, place, layout, element.bits, 8 * byte).unpack(element)
         half = self.step.modifier(f"matrix_{side.name.lower()}_scale")
-        lanes = _broadcast(range(self.wave.size), 2, half) if layout.lanes < self.wave.size else None
+        lanes = _from_groups([1, 1]) if half and layout.lanes < self.wave.size else None
         return Registers(self.wave, place, layout, element.bits, source_lanes=lanes).unpack(element)
 
     def _uniform_scale(self, place: Place, element: Element) -> F64:
@@ -189,10 +197,9 @@ class Operands:
         registers.pack(sums, kind.BITS, lambda value: _encoded(value, kind, saturate=saturate))
 
 
-def _broadcast(lanes: range, parts: int, chosen: int) -> list[int]:
-    """Each of the equal parts of the wave reads the chosen one."""
-    size = len(lanes) // parts
-    return [chosen * size + lane % size for lane in lanes]
+def _from_groups(sources: Sequence[int], size: int = 16) -> list[int]:
+    """Each group of lanes reads the group that `sources` names."""
+    return [source * size + lane for source in sources for lane in range(size)]
 
 
 def _filled(layout: Layout, value: Any) -> Matrix[Any]:
