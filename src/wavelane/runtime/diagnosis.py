@@ -75,8 +75,22 @@ class Diagnosis:
         self._space, self._labels = space, labels
 
     def error(self, stopped: WaveError, assertions: Sequence[Assertion]) -> Error:
+        """A failed assertion comes first, even if something else stopped the launch before its trap."""
+        error = self._error(stopped)
+        if not assertions:
+            return error
+        failures = "\n  and ".join(map(_failure, assertions))
+        cause, _, place = str(error).removeprefix(f"{self._kernel.name} ").partition("\n")
+        has_trapped = stopped.context.stop_reason == Stop.TRAP and stopped.wave.status is Status.STOPPED
+        sequel = "" if has_trapped else f"\n  and then {cause}"
+        return KernelFault(f"{self._kernel.name} failed {failures}{sequel}\n{place}", self._pc(stopped))
+
+    def _pc(self, stopped: WaveError) -> int:
+        return int(stopped.wave.state.pc - self._code.base) % (1 << 64)
+
+    def _error(self, stopped: WaveError) -> Error:
         wave, context, name = stopped.wave, stopped.context, self._kernel.name
-        pc = (wave.state.pc - self._code.base) % (1 << 64)
+        pc = self._pc(stopped)
         place = f"\n  in group {stopped.group.position}, wave {wave.state.index}"
         at = f"\n  at {self._instruction_at(wave.state.pc)}"
         if isinstance(stopped.cause, Unsupported):
@@ -96,9 +110,6 @@ class Diagnosis:
             return KernelFault(
                 f"{name} {self._access(incident)}{misaligned}{place}, lane {incident.lane}{at}", pc
             )
-        if context.stop_reason == Stop.TRAP and assertions:
-            failures = "\n  and also ".join(map(_failure, assertions))
-            return KernelFault(f"{name} failed {failures}{place}{at}", pc)
         if context.stop_reason == Stop.UNSUPPORTED_VALUE:
             return Unsupported(
                 f"{name} uses the value {context.stop_detail:#x} in a way that is not implemented{at}"

@@ -1,19 +1,22 @@
 """The printf buffer. Waves append records to it, and the host reads them when the launch is over."""
 
+import re
 import struct
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wavelane.engine.host_memory import Block
 from wavelane.runtime.loaded_code import LoadedCode
+from wavelane.runtime.printing.formatting import MOST_BYTES
 from wavelane.runtime.printing.records import WORD, Call, Records, first_word
-from wavelane.runtime.printing.transcript import MOST_BYTES, Transcript
+from wavelane.runtime.printing.transcript import Transcript
 from wavelane.runtime.printing.values import Unprintable
 
 _HEADER = struct.Struct("<II")  # the bytes used, and the buffer's size
 # The built-in headers (common/printing.h) put a label before each record: its kind, its size and its group.
 _LABEL = struct.Struct("<II3I")
 _FROM_COMPILER, _FROM_HEADER = 0xFFFF_FFFF, 0xFFFF_FFFE
+_NOT_ZERO = re.compile(rb"[^\0]")
 
 
 class _Entry(NamedTuple):
@@ -51,7 +54,8 @@ def _entries(data: bytes, records: Records) -> Iterator[_Entry]:
     while position < min(len(data), MOST_BYTES):
         word = first_word(data[position : position + WORD])
         if not word:  # reserved by a wave that was stopped before it could write
-            position += WORD
+            written = _NOT_ZERO.search(data, position)
+            position = written.start() // WORD * WORD if written else len(data)
             continue
         if word in (_FROM_COMPILER, _FROM_HEADER) and position + _LABEL.size <= len(data):
             _, size, *group = _LABEL.unpack_from(data, position)

@@ -11,7 +11,8 @@ import numpy as np
 
 from wavelane.engine.host_memory import Block
 from wavelane.errors import KernelFault, Unsupported
-from wavelane.runtime.printing.transcript import MOST_BYTES, Transcript
+from wavelane.runtime.printing.formatting import MOST_BYTES
+from wavelane.runtime.printing.transcript import Transcript
 from wavelane.runtime.printing.values import SlottedValues, Unprintable
 
 _CONTROL = np.dtype(

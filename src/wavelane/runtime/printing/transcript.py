@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from wavelane.runtime.printing.formatting import formatted
+from wavelane.runtime.printing.formatting import MOST_BYTES, formatted
 from wavelane.runtime.printing.values import Unprintable, Values
 
-MOST_BYTES = 16 << 20
 _MOST_COMPLAINTS = 8
 _MOST_ASSERTIONS = 4
 # HIP's own. The built-in headers use it too.
@@ -39,7 +38,7 @@ class Transcript:
         if template == _ASSERTION:
             self._note_assertion(values)
         elif len(self._text) <= MOST_BYTES:
-            for piece in formatted(template, values, MOST_BYTES, self.complain):
+            for piece in formatted(template, values, self.complain):
                 self._text += piece
                 if len(self._text) > MOST_BYTES:
                     self.has_overflowed = True
