@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from wavelane.errors import InputError, Unsupported
+import wavelane as wl
+from tests.support.code_objects import bare_kernel
+from wavelane.errors import InputError
 from wavelane.isa.targets import TARGETS
 from wavelane.toolchain import compile_source, language_of
 from wavelane.toolchain.sources import MOST_SOURCE_BYTES
@@ -193,10 +195,12 @@ def test_what_is_beyond_the_headers_names_the_package(language, text, missing):
         compile_text(language, text)
 
 
-@pytest.mark.parametrize(("language", "kernel"), [("hip", "__global__"), ("opencl", "kernel")])
-def test_printf_is_unsupported(language, kernel):
-    with pytest.raises(Unsupported, match="calls printf"):
-        compile_text(language, f'{kernel} void k(int n) {{ printf("%d\\n", n); }}')
+@pytest.mark.parametrize(("named", "target"), [("gfx1102", "gfx1100"), ("gfx900:xnack-", "gfx900")])
+def test_assembly_is_built_for_the_target_that_it_names(named, target):
+    text = f'.amdgcn_target "amdgcn-amd-amdhsa--{named}"\n{bare_kernel(named)}'
+    assert wl.Gpu(target).compile(source=text, language="asm")["bare"].run(1, 1, []).instructions == 1
+    with pytest.raises(InputError, match="no code for gfx906"):
+        wl.Gpu("gfx906").compile(source=text, language="asm")
 
 
 def test_double_math_refuses_single_precision_constants():

@@ -44,6 +44,7 @@ class Request:
     lds: int = 0
     stack: int = DEFAULT_STACK
     offset: Size = 0  # OpenCL's global offset, in work-items
+    vgpr_block: int = 0  # switches dynamic VGPRs on
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Launch:
         _refuse_unsupported(kernel)
         self._device, self._code, self._kernel, self._program = device, code, kernel, program
         self._geometry = checked_geometry(request.groups, request.group_size, kernel, device.chip)
-        self._offset = _checked_offset(request.offset)
+        self._offset, self._vgpr_block = _checked_offset(request.offset), request.vgpr_block
         self._dynamic_lds = whole_number(request.lds, "lds", least=0)
         self._arguments = pack(kernel, request.args, device.memory, self._dynamic_lds)
         self._resident_groups = resident_groups(kernel, device.chip, self._geometry, self._arguments.lds_size)
@@ -86,7 +87,9 @@ class Launch:
                 self._kernel, memory.space, groups_at_once * self._layout.waves, cleanup
             )
             pointers, kernarg = self._map_constants(cleanup)
-            entry = EntryState(self._code.target, self._kernel.descriptor, self._geometry)
+            entry = EntryState(
+                self._code.target, self._kernel.descriptor, self._geometry, vgpr_block=self._vgpr_block
+            )
             windows = memory.space.windows()
             self.dispatch = Dispatch(
                 self._program, windows, self._layout, self._geometry.groups, entry.id_fields, entry.vgprs

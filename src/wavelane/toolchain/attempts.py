@@ -18,6 +18,8 @@ INCLUDE = Path(__file__).parent / "include"
 _TRIPLE = "--target=amdgcn-amd-amdhsa"
 # HIP takes the sizes of its types from a host. A fixed one gives the same code on every machine.
 _HIP_HOST = "x86_64-linux-musl"
+_PRINTING = INCLUDE / "common/printing.h"
+_TARGET_DIRECTIVE = re.compile(rb'^[ \t]*\.amdgcn_target[ \t]+"[^"\n]*?-(gfx[\w:+-]+)', re.MULTILINE)
 _NEEDS_STANDARD_LIBRARY = re.compile(rb"\bstd\b|\bmain\s*\(|<<<|\bhip[A-Z][a-z]+\w*\s*\(")
 _MEANT_FOR_HEADERS = re.compile("_|NDEBUG$|HIP_|ROCM_|OCML_")
 _NEEDS_PREPROCESSOR = re.compile(rb"^[ \t]*#[ \t]*(define|include|ifdef|ifndef|endif)\b", re.MULTILINE)
@@ -55,7 +57,8 @@ def _hip(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[
     standard_library = INCLUDE / "hip_language/standard_library.h"
     wanted = [standard_library] if _NEEDS_STANDARD_LIBRARY.search(request.source.content) else []
     ours = _prelude(request, workspace, INCLUDE / "hip/hip_runtime.h", *wanted)
-    built_in = [*portable, f"-idirafter{INCLUDE}", *ours]
+    buffered = _buffered_printf(request, workspace)
+    built_in = [*portable, *buffered, f"-idirafter{INCLUDE}", *ours]
     if rocm:
         linked = ["-D__WL_HAS_OCML", *_link(rocm, request, workspace)]
         # ROCm's headers do not support 64 lanes on RDNA: their shuffles would stay within 32.
@@ -72,7 +75,18 @@ def _hip(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[
         yield Attempt([*built_in, *linked], BUILT_IN, rocm.libraries)
     yield Attempt(built_in, BUILT_IN, is_plain=True)
     # A file written to need no headers may define threadIdx or float4 for itself.
-    yield Attempt(portable)
+    yield Attempt([*portable, *buffered, *_prelude(request, workspace, _PRINTING)])
+
+
+def _buffered_printf(request: Request, workspace: Workspace) -> list[str]:
+    """The other kind needs ROCm's library, and stops the launch for every value. Clang has this from 17."""
+    flag = "-mprintf-kind=buffered"
+    try:
+        if not request.compiler.built_in:
+            workspace.clang(flag, "--version")
+    except Rejected:
+        return []
+    return [flag]
 
 
 def _opencl(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[Attempt]:
@@ -86,7 +100,8 @@ def _opencl(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterat
         *("-mllvm", "-amdgpu-internalize-symbols"),
         *_source_flags(request),
     ]
-    language = [*device, f"-isystem{INCLUDE}", *_prelude(request, workspace, INCLUDE / "opencl/language.h")]
+    search_path = [f"-isystem{INCLUDE}", f"-isystem{INCLUDE / 'opencl/standard'}"]
+    language = [*device, *search_path, *_prelude(request, workspace, INCLUDE / "opencl/language.h")]
     preprocessed = _preprocess(language, request, workspace)
 
     def with_functions(*, beside_library: bool) -> list[str]:
@@ -97,7 +112,7 @@ def _opencl(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterat
         linked = ["-Xclang", "-fdeclare-opencl-builtins", *_link(rocm, request, workspace)]
         yield Attempt([*with_functions(beside_library=True), *linked], BUILT_IN, rocm.libraries)
     yield Attempt(with_functions(beside_library=False), BUILT_IN, is_plain=True)
-    yield Attempt(device)
+    yield Attempt([*device, *_prelude(request, workspace, _PRINTING)])
 
 
 def _assembly(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[Attempt]:
@@ -109,6 +124,9 @@ def _assembly(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iter
         *_device(request),
         f"-I{source.folder}",
     ]
+    # The assembler insists on the very target that the text names, such as gfx1102 or gfx900:xnack-.
+    if named := _TARGET_DIRECTIVE.search(source.content):
+        flags.append(f"-mcpu={named[1].decode()}")
     if not request.compiler.built_in:
         yield Attempt(flags, is_plain=True)
         return

@@ -2,7 +2,7 @@
 
 import re
 
-from wavelane.errors import Error, InputError, Unsupported
+from wavelane.errors import Error, InputError
 from wavelane.toolchain.request import Request
 
 # Clang warns about the callable twin that it makes of each OpenCL kernel, and may quote a line.
@@ -11,7 +11,6 @@ _TWIN_WARNING = re.compile(
     re.MULTILINE,
 )
 _WARNING_COUNT = re.compile(r"^\d+ warnings? generated.*\n?", re.MULTILINE)
-_PRINTF = re.compile(r"undefined (?:\w+ )?symbol: (?:printf|__printf_alloc|__ockl_printf_\w+)")
 
 _LIBRARY_SYMBOL = r"undefined (?:\w+ )?symbol: (?:__ocml_(\w+?)_f\d+\b|(__ockl_\w+|malloc|free))"
 _UNDECLARED = r"(?:undeclared identifier|undeclared function|unknown type name|no template named) "
@@ -46,8 +45,6 @@ def beyond_built_in(text: str, language: str) -> str | None:
 
 
 def failure(text: str, request: Request, *, rocm_was_tried: bool) -> Error:
-    if _PRINTF.search(text):
-        return Unsupported(f"{request.source.name} calls printf in a kernel, which wavelane cannot run yet")
     language = request.source.language
     message = visible_warnings(text)
     if not rocm_was_tried and (missing := beyond_built_in(text, language)):

@@ -54,6 +54,8 @@ _FAMILIES = {
 _OURS_EVEN_WITH_A_LIBRARY = re.compile(
     r"(as_|vload|vstore|atomic_(?!work_item))\w+|fract|modf|sincos|frexp|remquo|lgamma_r|wait_group_events"
 )
+# These are macros, which would spoil a source's own declaration of the same name.
+_MACROS = {"printf": "opencl/printf.h", "assert": "assert.h"}
 _CALL = re.compile(r"\b([a-z]\w*)[\s)]*\(")
 
 
@@ -61,6 +63,9 @@ def functions_header(preprocessed: str, *, beside_library: bool) -> str:
     """A header that defines the built-in functions that the preprocessed source calls."""
     names = sorted(set(_CALL.findall(preprocessed)))
     lines = ["#pragma clang system_header", "#include <opencl/library.h>"]
+    for name in sorted(_MACROS.keys() & names):
+        is_declared = re.search(rf"\b(?:void|int|bool)\s+{name}\s*\(", preprocessed)
+        lines.append(f"#include <{'common/printing.h' if is_declared else _MACROS[name]}>")
     if beside_library:
         names = [name for name in names if _OURS_EVEN_WITH_A_LIBRARY.fullmatch(name)]
     else:

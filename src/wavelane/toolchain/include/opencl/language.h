@@ -88,6 +88,4 @@ typedef enum memory_order {
 #define __kernel_exec(size, T) __kernel __attribute__((work_group_size_hint(size, 1, 1), vec_type_hint(T)))
 #define kernel_exec __kernel_exec
 
-int printf(__constant const char* format, ...);
-
 #include "limits.h"

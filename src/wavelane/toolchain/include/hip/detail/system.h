@@ -1,5 +1,6 @@
 // Clocks, traps and the device side of the C library.
 #pragma once
+#include "../../common/printing.h"
 
 __WL_INLINE long long clock64() { return __builtin_readcyclecounter(); }
 __WL_INLINE long long clock() { return clock64(); }
@@ -8,7 +9,12 @@ typedef long clock_t;
 
 __WL_INLINE __attribute__((noreturn)) void abort() { __builtin_trap(); }
 __WL_INLINE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
-__WL_INLINE __attribute__((noreturn)) void __assert_fail(const char*, const char*, int, const char*) {
+
+extern "C" __device__ int printf(const char* format, ...);
+
+__WL_INLINE __attribute__((noreturn)) void __assert_fail(const char* condition, const char* file, int line,
+                                                         const char* function) {
+  printf(__WL_ASSERTION_FORMAT, file, line, function, condition);
   __builtin_trap();
 }
 
@@ -20,6 +26,5 @@ __WL_INLINE void* memset(void* to, int value, size_t bytes) { return __builtin_m
 template <class T> __WL_INLINE T __ldg(const T* address) { return *address; }
 
 // Declared so that a kernel that calls them is told what it lacks.
-extern "C" __device__ int printf(const char* format, ...);
 extern "C" __device__ void* malloc(size_t bytes);
 extern "C" __device__ void free(void* address);
