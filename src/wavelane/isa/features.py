@@ -12,6 +12,7 @@ class Feature(Enum):
     KERNARG_PRELOAD = auto()
     ARCHITECTED_SCRATCH = auto()  # hardware sets up scratch; no SGPRs describe it
     FLAT_SCRATCH_IS_POINTER = auto()  # before, it is a size and an offset
+    APERTURE_REGISTERS = auto()  # before, a kernel reads the bases of LDS and scratch from memory
     IEEE_MODE_BITS = auto()  # MODE has IEEE and DX10_CLAMP
 
     # Registers
