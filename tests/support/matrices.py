@@ -260,7 +260,7 @@ def _to_bits(vgprs):
 
 
 def run(cases, *, prologue=(), **directives):
-    """The result of each case. All are for one target and wave size, and start from registers full of noise."""
+    """The result of each case. All share a target and wave size, and start from registers full of noise."""
     shape, rng, results = cases[0].shape, np.random.default_rng(2), []
     body = "\n".join([*prologue, *(case.line for case in cases)])
     wave_size = None if shape.is_mfma else shape.wave_size

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from wavelane.errors import Unsupported
+from wavelane.isa.operands import Kind
 from wavelane.semantics.language import (
     CHUNK,
     U32,
@@ -49,7 +51,8 @@ class Matrix(Generic[V]):
             self.store(position, compute(position).broadcast(CHUNK))
 
     def change(self, compute: Callable[[V], V]) -> None:
-        self.fill(lambda position: compute(self.load(position)))
+        # Volatile, or LLVM may make this a masked store, which is slow on Zen.
+        self.fill(lambda position: compute(self._address(position).load(self.kind, CHUNK, volatile=True)))
 
     def mapped(self, kind: type[W], compute: Callable[[V], W]) -> "Matrix[W]":
         result = Matrix(kind, self.depth, self.width)
@@ -69,6 +72,8 @@ class Registers:
     source_lanes: Sequence[int] | None = None  # the lane that is read in place of each
 
     def __post_init__(self) -> None:
+        if self.place.kind is not Kind.VGPR:
+            raise Unsupported(f"a scalar as {self.place.role}")
         last_bit = self.first_bit + (self.layout.items - 1) * self.item_bits
         assert last_bit < 32 * self.place.dwords, "this would pass the registers that were checked"
 

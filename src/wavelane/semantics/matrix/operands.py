@@ -38,6 +38,7 @@ from wavelane.semantics.wave import Place, Step, Stop, Wave
 _SUM_KINDS: dict[str, type[Value]] = {"f16": F16, "bf16": BF16, "f32": F32, "f64": F64, "i32": I32}
 _SIGN_OF_HALF = {"neg_lo": 0x0000_8000, "neg_hi": 0x8000_0000}
 _C_BIT = 2
+_ALL_SOURCES = 0b111
 # For each value of blgp, the source of each group of 16 lanes.
 _BLGP_GROUPS = {
     1: (0, 1, 0, 1),
@@ -82,9 +83,9 @@ class Operands:
         element, place = self.element(side), self.step[f"src{side.value}"]
         layout_of = layouts.of_a if side is Side.A else layouts.of_b
         layout = layout_of(self.operation, element.bits, self.wave.size)
+        registers = Registers(self.wave, place, layout, element.bits, source_lanes=self._source_lanes(side))
         if self.operation.family is Family.RDNA3:
             self._require_copies(place)
-        registers = Registers(self.wave, place, layout, element.bits, source_lanes=self._source_lanes(side))
         matrix = registers.unpack(element, self._sign_flips(side, element))
         if self._negates_double(side):
             matrix.change(lambda value: -value)
@@ -186,8 +187,8 @@ class Operands:
         layout = layouts.of_sums(self.operation, self.wave.size)
         if self.operation.family is not Family.RDNA3 or bits == 32:
             return Registers(self.wave, place, layout, bits)
-        if self._flag("op_sel", Side.A) or self._flag("op_sel", Side.B):
-            raise Unsupported("op_sel on matrix A or B")
+        if self.step.modifier("op_sel") & ~(1 << _C_BIT) or self.step.modifier("op_sel_hi") != _ALL_SOURCES:
+            raise Unsupported("op_sel for anything but the half of C and D")
         return Registers(self.wave, place, layout, 32, first_bit=bits * self._flag("op_sel", _C_BIT))
 
     def write(self, sums: Matrix[Any], *, saturate: bool) -> None:
