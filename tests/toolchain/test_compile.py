@@ -4,6 +4,7 @@ import io
 import itertools
 from pathlib import Path
 
+import numpy as np
 import pytest
 from elftools.elf.elffile import ELFFile
 
@@ -242,3 +243,15 @@ def test_binary_and_oversized_files_are_refused(tmp_path):
         stream.truncate(MOST_SOURCE_BYTES + 1)
     with pytest.raises(InputError, match="limit of 64 MiB"):
         compile_source(VEGA, file)
+
+
+@pytest.mark.parametrize("target", ["gfx702", "gfx803"])
+def test_a_function_can_take_the_address_of_its_variable_on_old_chips(target):
+    text = """
+        __attribute__((noinline)) void set(int* x) { *x = 7; }
+        __attribute__((noinline)) int get(int i) { int x[4] = {0}; set(x + i); return x[2]; }
+        kernel void k(global int* x) { *x = get(*x); }
+    """
+    x = np.array([2], np.int32)
+    wl.Gpu(target).compile(source=text, language="opencl")["k"].run(1, 1, [x])
+    assert x[0] == 7

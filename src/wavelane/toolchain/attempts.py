@@ -9,7 +9,7 @@ from pathlib import Path
 from wavelane.toolchain import opencl
 from wavelane.toolchain.build import BUILT_IN, NONE
 from wavelane.toolchain.compilers import ziglang_folder
-from wavelane.toolchain.request import Request
+from wavelane.toolchain.request import USUAL_CODE_OBJECT_VERSION, Request
 from wavelane.toolchain.rocm import Rocm, library_constants
 from wavelane.toolchain.workspace import Rejected, Workspace
 
@@ -153,6 +153,7 @@ def _optimisation(request: Request) -> list[str]:
 
 def _source_flags(request: Request) -> list[str]:
     """What HIP and OpenCL have in common."""
+    version = request.code_object_version
     return [
         *_optimisation(request),
         f"-iquote{request.source.folder}",
@@ -160,7 +161,8 @@ def _source_flags(request: Request) -> list[str]:
         "-Wno-builtin-macro-redefined",
         f"-D__AMDGCN_WAVEFRONT_SIZE={request.wave_size}",
         f"-D__AMDGCN_WAVEFRONT_SIZE__={request.wave_size}",
-        f"-D__WL_CODE_OBJECT_VERSION={request.code_object_version}",
+        *([f"-mcode-object-version={version}"] if version != USUAL_CODE_OBJECT_VERSION else []),
+        f"-D__WL_CODE_OBJECT_VERSION={version}",
     ]
 
 

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wavelane.errors import InputError
+from wavelane.isa.features import Feature
 from wavelane.isa.targets import Target
 from wavelane.toolchain.compilers import Compiler
 from wavelane.toolchain.sources import Source
 
-_USUAL_CODE_OBJECT_VERSION = 6
+USUAL_CODE_OBJECT_VERSION = 6
+# From version 5, a function that needs an aperture or the queue looks among the hidden arguments, and LLVM 22
+# has it look for those at address zero.
+_VERSION_WITHOUT_APERTURE_REGISTERS = 4
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,11 @@ class Request:
 
     @property
     def code_object_version(self) -> int:
-        version = self.option(r"-mcode-object-version=\d").partition("=")[2]
-        return int(version or _USUAL_CODE_OBJECT_VERSION)
+        if version := self.option(r"-mcode-object-version=\d").partition("=")[2]:
+            return int(version)
+        if self.source.language in ("hip", "opencl") and not self.target.has(Feature.APERTURE_REGISTERS):
+            return _VERSION_WITHOUT_APERTURE_REGISTERS
+        return USUAL_CODE_OBJECT_VERSION
 
 
 def checked_options(options: Sequence[str]) -> tuple[str, ...]:
