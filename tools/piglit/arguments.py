@@ -44,19 +44,24 @@ class Argument:
         return np.pad(self.values, ((0, 0), (0, int(self.values.shape[1] == 3))))
 
     def mismatch(self, memory: NDArray[Any]) -> str | None:
-        """Describes the first element of a buffer that is not as expected."""
+        """Describes an element that is not as expected. A few tests are wrong to expect a NaN, so such an
+        element is named only if all others are right."""
         expected = self.values.ravel()
         stride = self.in_memory().shape[1]
         elements = memory.ravel().view(expected.dtype)[: len(self.values) * stride]
         actual = elements.reshape(-1, stride)[:, : self.values.shape[1]].ravel()
-        for position in np.flatnonzero(actual != expected):
-            if not self._is_near(actual[position], expected[position]):
-                allowed = f" within {self.tolerance:g}{' ulp' * self.counts_ulps}" * (self.tolerance > 0)
-                return (
-                    f"argument {self.index}[{position}] is {actual[position]!s}, "
-                    f"not {expected[position]!s}{allowed}"
-                )
-        return None
+        wrong = [
+            position
+            for position in np.flatnonzero(actual != expected)
+            if not self._is_near(actual[position], expected[position])
+        ]
+        if not wrong:
+            return None
+        position = min(wrong, key=lambda position: bool(np.isnan(expected[position])))
+        allowed = f" within {self.tolerance:g}{' ulp' * self.counts_ulps}" * (self.tolerance > 0)
+        return (
+            f"argument {self.index}[{position}] is {actual[position]!s}, not {expected[position]!s}{allowed}"
+        )
 
     def _is_near(self, actual: Any, expected: Any) -> bool:
         if not (np.isfinite(actual) and np.isfinite(expected)):

@@ -11,7 +11,7 @@ from tools.piglit.running import Outcome, Verdict
 
 @dataclass(frozen=True)
 class Known:
-    """Every field but the cause is a regular expression."""
+    """Every field but the cause is a regular expression that must match in full."""
 
     cause: str
     file: str
@@ -24,7 +24,7 @@ class Known:
             re.fullmatch(self.file, outcome.file)
             and re.fullmatch(self.case, outcome.case)
             and re.fullmatch(self.target, target)
-            and re.search(self.symptom, outcome.detail)
+            and re.fullmatch(self.symptom, outcome.detail)
         )
 
 

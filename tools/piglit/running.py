@@ -57,7 +57,7 @@ def _run_cases(gpu: wl.Gpu, name: str, program: Program, cases: list[Case]) -> I
             problem = _run_case(module[case.kernel], case)
         except wl.Error as error:
             problem = f"{type(error).__name__}: {' '.join(str(error).split())}"
-        yield Outcome(name, case.name, Verdict.FAILED if problem else Verdict.PASSED, problem or "")
+        yield Outcome(name, case.name, Verdict.FAILED if problem else Verdict.PASSED, problem)
 
 
 def _first_error(error: wl.Error) -> str:
@@ -65,7 +65,8 @@ def _first_error(error: wl.Error) -> str:
     return match[1] if match else str(error).partition("\n")[0]
 
 
-def _run_case(kernel: wl.Kernel, case: Case) -> str | None:
+def _run_case(kernel: wl.Kernel, case: Case) -> str:
+    """Returns what went wrong, if anything."""
     values = {output.index: _unwritten(output) for output in case.outputs}
     values |= {argument.index: _value(argument, kernel) for argument in case.inputs}
     group_size = case.local_size or _group_size(case.global_size)
@@ -74,7 +75,7 @@ def _run_case(kernel: wl.Kernel, case: Case) -> str | None:
     groups = [items // size for items, size in zip(case.global_size, group_size, strict=True)]
     args = [values[index] for index in sorted(values)]
     kernel.run(groups, group_size, args, max_instructions=_MOST_INSTRUCTIONS, offset=case.global_offset)
-    return next(filter(None, (output.mismatch(values[output.index]) for output in case.outputs)), None)
+    return "; ".join(filter(None, (output.mismatch(values[output.index]) for output in case.outputs)))
 
 
 def _unwritten(output: Argument) -> Any:
