@@ -14,6 +14,7 @@ MOST_MODES = 1024
 MOST_TAGS = 4096
 RECENT_WINDOWS = 64
 MOST_ID_FIELDS = 6
+MOST_NAMED_BARRIERS = 16
 PAGE_BYTES = 4096
 
 
@@ -46,7 +47,11 @@ class WaveState(Structure):
         ("status", c_uint32),
         ("arrivals", c_int32),  # barriers signalled but not yet complete
         ("awaited", c_int32),  # barriers that must complete before it may go on
+        ("joined_barrier", c_uint32),  # a named one, or zero
         ("index", c_uint32),  # in its group
+        ("group_waves", c_uint32),
+        ("barrier_count", c_uint32),  # of its group's named barriers
+        ("vgpr_block", c_uint32),  # the unit of s_alloc_vgpr, or zero where that is switched off
         ("lanes", c_uint32),
         ("vgpr_count", c_uint32),
         ("lds_size", c_uint32),
@@ -61,6 +66,12 @@ class WaveState(Structure):
 VGPRS_START = round_up(sizeof(WaveState), CACHE_LINE)
 
 
+class NamedBarrierState(Structure):
+    """As `semantics.wave.NamedBarrier` describes it."""
+
+    _fields_ = (("members", c_uint32), ("signals", c_uint32), ("listeners", c_uint32), ("notified", c_uint32))
+
+
 class GroupState(Structure):
     """Followed by the waves, the LDS and the waves' scratch memory."""
 
@@ -69,6 +80,7 @@ class GroupState(Structure):
         ("position", c_uint32 * 3),
         ("live_waves", c_uint32),
         ("most_arrivals", c_int32),
+        ("named_barriers", NamedBarrierState * MOST_NAMED_BARRIERS),
     )
 
 

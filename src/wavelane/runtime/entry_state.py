@@ -19,6 +19,7 @@ _PRELOAD_FALLBACK_BYTES = 256
 _PACKED_ID_BITS = 10
 _WAVE_ID_SHIFT = 25  # in ttmp8
 _GRID_YZ_VALID = 1 << 30  # in ttmp8
+_LARGER_VGPR_BLOCK = 32
 
 
 class Pointers(NamedTuple):
@@ -29,11 +30,19 @@ class Pointers(NamedTuple):
 
 
 class EntryState:
-    def __init__(self, target: Target, descriptor: Descriptor, geometry: Geometry) -> None:
+    def __init__(
+        self, target: Target, descriptor: Descriptor, geometry: Geometry, *, vgpr_block: int = 0
+    ) -> None:
+        """A `vgpr_block` switches dynamic VGPRs on, as the descriptor can too."""
         self._target, self._descriptor, self._geometry = target, descriptor, geometry
+        self._vgpr_block = vgpr_block or _LARGER_VGPR_BLOCK * descriptor.dynamic_vgprs
         self._ids_in_ttmp = target.has(Feature.GROUP_IDS_IN_TTMP)
         self.vgprs = 1 if target.has(Feature.PACKED_THREAD_IDS) else descriptor.thread_id_dimensions
-        enabled = [dimension for dimension in range(3) if descriptor.group_id_enabled[dimension]]
+        enabled = [
+            dimension
+            for dimension in range(3)
+            if descriptor.group_id_enabled[dimension] and not self._ids_in_ttmp
+        ]
         self.id_fields = [
             IdField(descriptor.user_sgpr_count + index, each, 0) for index, each in enumerate(enabled)
         ]
@@ -54,6 +63,8 @@ class EntryState:
         for index, wave in enumerate(waves):
             wave.state.pc = pointers.entry + _PRELOAD_FALLBACK_BYTES * bool(descriptor.preload_length)
             wave.state.mode = self._mode()
+            wave.state.group_waves, wave.state.vgpr_block = len(waves), self._vgpr_block
+            wave.state.barrier_count = descriptor.named_barriers if len(waves) > 1 else 0
             wave.sgprs[: len(user_sgprs)] = user_sgprs
             wave.vgprs[:] = ids[:, index]
             active = (1 << min(lanes, self._geometry.work_items - index * lanes)) - 1

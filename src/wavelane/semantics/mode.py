@@ -22,6 +22,7 @@ VGPR_MSB_SHIFT = 12
 FP16_OVERFLOW_BIT = 23
 GPR_INDEX_BIT = 27
 SKIP_VECTOR_BIT = 28
+BRANCH_STACK_SHIFT = 29
 
 
 class Rounding(IntEnum):
@@ -47,6 +48,7 @@ class Mode(NamedTuple):
     ieee: bool = False
     saturates_halves: bool = False
     indexes_vgprs: bool = False
+    skips_vectors: bool = False
 
     @classmethod
     def from_register(cls, bits: int, target: Target) -> "Mode":
@@ -60,6 +62,7 @@ class Mode(NamedTuple):
             ieee=has_ieee_bits and bool(bits >> IEEE_BIT & 1),
             saturates_halves=bool(bits >> FP16_OVERFLOW_BIT & 1),
             indexes_vgprs=target.has(Feature.GPR_INDEX_MODE) and bool(bits >> GPR_INDEX_BIT & 1),
+            skips_vectors=target.has(Feature.VECTOR_SKIP) and bool(bits >> SKIP_VECTOR_BIT & 1),
         )
 
     def rounding(self, bits: int) -> Rounding:
@@ -73,8 +76,6 @@ def unsupported_mode_bits(bits: int, target: Target) -> str | None:
     """The name of a MODE setting that cannot be honoured, if `bits` has one."""
     if target.has(Feature.IEEE_MODE_BITS) and bits >> EXCEPTIONS_SHIFT & 0x7F:
         return "traps on arithmetic exceptions"
-    if target.has(Feature.GPR_INDEX_MODE) and bits >> SKIP_VECTOR_BIT & 1:
-        return "VSKIP"
     return None
 
 

@@ -1,11 +1,12 @@
 """Finds the definition of an instruction by its mnemonic."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from wavelane.isa.features import Feature
 from wavelane.isa.targets import Target
+from wavelane.semantics.mode import current_mode
 from wavelane.semantics.wave import Step, Wave
 
 Emit = Callable[[Wave, Step], None]
@@ -52,7 +53,10 @@ def instruction(mnemonics: str = "", *, modifiers: str = "", **traits: Any) -> C
 def find_definition(mnemonic: str, target: Target) -> Definition | None:
     if target.has(Feature.CARRY_IN_PLAIN_ADD):
         mnemonic = _CARRY_NAMES.get(mnemonic, mnemonic)
-    return _definitions.get(mnemonic.replace("v_dual_", "v_"))
+    definition = _definitions.get(mnemonic.replace("v_dual_", "v_"))
+    if definition and current_mode().skips_vectors and not mnemonic.startswith("s_"):
+        return replace(definition, emit=lambda wave, step: None)
+    return definition
 
 
 def delegate(mnemonic: str, wave: Wave, step: Step) -> None:

@@ -7,13 +7,15 @@ from typing import NamedTuple, Protocol
 
 from wavelane.isa.operands import Kind
 from wavelane.isa.targets import Target
-from wavelane.semantics.language import I32, U32, U64, Bool, Integer, LaneArray, Lanes, V, Value
+from wavelane.semantics.language import I32, U32, U64, Bool, Integer, LaneArray, Lanes, V, Value, when
 
 # Flat addresses reach LDS and scratch through these two windows of 4 GiB.
 SHARED_APERTURE = 0x1_0000_0000_0000
 PRIVATE_APERTURE = 0x2_0000_0000_0000
 # Every wave finds its own scratch memory at this global address.
 SCRATCH_ADDRESS = 0xF000_0000_0000
+# With globally addressable scratch, the top six bits alone mark a flat address as private.
+_GLOBAL_SCRATCH_APERTURE = 0x2000_0000_0000_0000
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,10 +101,30 @@ class Stop(IntEnum):
     ILLEGAL_INSTRUCTION = 3
     REGISTER_INDEX = 4
     UNSUPPORTED_VALUE = 5  # the operands ask for something that is not implemented
+    UNEQUAL_COPIES = 6  # lanes that must repeat the operands of others do not
 
 
 Deliver = Callable[[Lanes, Sequence[U32]], None]
 Supply = Callable[[Lanes], Sequence[U32]]
+
+
+class Allocation(Protocol):
+    """What a wave was given when it was launched."""
+
+    group_waves: U32
+    lds_size: U32
+    barrier_count: U32
+    vgpr_block: U32
+
+
+class NamedBarrier(Protocol):
+    """Completes when it has had as many signals as it has members."""
+
+    members: U32
+    signals: U32
+    # These have a bit for each wave of the group.
+    listeners: U32
+    notified: U32  # of a completion that they have not yet waited for
 
 
 class Wave(Protocol):
@@ -112,6 +134,7 @@ class Wave(Protocol):
     size: int
 
     scc: Bool
+    joined_barrier: U32
 
     @property
     def exec(self) -> U64: ...
@@ -140,11 +163,21 @@ class Wave(Protocol):
     def index_in_group(self) -> U32: ...
 
     @property
+    def group_number(self) -> U64: ...
+
+    @property
+    def allocation(self) -> Allocation: ...
+
+    @property
     def mode_register(self) -> U32: ...
 
-    # Each of these seven ends the instruction.
+    # Each of these eight ends the instruction.
 
-    def set_mode(self, bits: U32) -> None: ...
+    def set_mode(self, bits: U32, then: U64 | None = None) -> None:
+        """Go on at `then`, or else at the next instruction."""
+
+    def retry(self) -> None:
+        """Let other waves run, and then execute this instruction again."""
 
     def branch(self) -> None: ...
 
@@ -161,6 +194,12 @@ class Wave(Protocol):
     def signal_barrier(self) -> Bool:
         """Whether this wave is the first of its group to arrive."""
 
+    def barrier_counts(self) -> tuple[U32, U32]:
+        """How many waves the group's barrier has as members, and how many of them have signalled it."""
+
+    def named_barrier(self, number: U32) -> NamedBarrier:
+        """They are numbered from one."""
+
     def give_way(self) -> None:
         """The wave may be waiting for another: let others run once this instruction is complete."""
 
@@ -176,3 +215,15 @@ class Wave(Protocol):
         """An atomic operation, lane by lane. `deliver` gets the old values."""
 
     def load_uniform(self, address: U64, size: int, scope: Scope) -> list[U32]: ...
+
+
+def flat_scratch_base(wave: Wave) -> U64:
+    """Code adds a lane's number at bit 52. The bits below that tell this wave from the others."""
+    serial = (wave.group_number << 5) | wave.index_in_group.to(U64)
+    return U64(_GLOBAL_SCRATCH_APERTURE).with_field(32, 20, serial)
+
+
+def require(wave: Wave, is_implemented: Bool, value: Integer) -> None:
+    """Stop the wave, as unsupported, unless a value that is known only at run time is one that we handle."""
+    with when(~is_implemented, likely=False):
+        wave.stop(Stop.UNSUPPORTED_VALUE, value)

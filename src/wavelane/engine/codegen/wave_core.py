@@ -1,16 +1,39 @@
 """Emits an instruction's use of its wave's registers and control state."""
 
 from dataclasses import replace
+from typing import cast
 
 from wavelane.engine.codegen.records import Record
 from wavelane.engine.codegen.routines import Routine, finish
 from wavelane.engine.shape import Variant
-from wavelane.engine.state import OP_BYTES, VGPRS_START, GroupState, Op, Status, WaveState
+from wavelane.engine.state import (
+    MOST_NAMED_BARRIERS,
+    OP_BYTES,
+    VGPRS_START,
+    WAVES_START,
+    GroupState,
+    Op,
+    Status,
+    WaveState,
+)
 from wavelane.errors import Unsupported
 from wavelane.isa import Kind
 from wavelane.isa.operands import EXEC, SCALAR_REGISTERS
-from wavelane.semantics.language import U32, U64, Bool, Integer, LaneArray, Pointer, V, Value, Variable, when
-from wavelane.semantics.wave import Place, Stop
+from wavelane.semantics.language import (
+    U32,
+    U64,
+    Bool,
+    Integer,
+    LaneArray,
+    Pointer,
+    V,
+    Value,
+    Variable,
+    counting,
+    select,
+    when,
+)
+from wavelane.semantics.wave import Allocation, NamedBarrier, Place, Stop
 
 _CYCLES_PER_INSTRUCTION = 4
 
@@ -89,12 +112,27 @@ class WaveCore:
         return self.state.index  # type: ignore[no-any-return]
 
     @property
+    def group_number(self) -> U64:
+        return self._group.number  # type: ignore[no-any-return]
+
+    @property
+    def _group(self) -> Record:
+        return Record(GroupState, self.state.at + self.state.group)
+
+    @property
+    def allocation(self) -> Allocation:
+        return cast(Allocation, self.state)
+
+    @property
     def mode_register(self) -> U32:
         return self.state.mode  # type: ignore[no-any-return]
 
-    def set_mode(self, bits: U32) -> None:
+    def set_mode(self, bits: U32, then: U64 | None = None) -> None:
         self.state.mode = bits
-        self.jump(self.next_address)
+        self.jump(self.next_address if then is None else then)
+
+    def retry(self) -> None:
+        self._leave(Status.GAVE_WAY, self.address)
 
     def branch(self) -> None:
         target = Record(Op, self._op.target)
@@ -113,10 +151,32 @@ class WaveCore:
         self.abandon(Status.STOPPED)
 
     def signal_barrier(self) -> Bool:
-        group, arrivals = Record(GroupState, self.state.at + self.state.group), self.state.arrivals + 1
+        group, arrivals = self._group, self.state.arrivals + 1
         is_first: Bool = arrivals > group.most_arrivals
         self.state.arrivals, group.most_arrivals = arrivals, arrivals.max(group.most_arrivals)
         return is_first
+
+    def barrier_counts(self) -> tuple[U32, U32]:
+        members, signals = Variable(U32(0)), Variable(U32(0))
+        wave_bytes = self.state.vgpr_count * (4 * self.size) + VGPRS_START
+        with counting(self.state.group_waves) as index:
+            wave = Record(WaveState, self._group.at + WAVES_START + index * wave_bytes)
+            with when(wave.status != Status.DONE):
+                members.value += 1
+                signals.value += (wave.arrivals > 0).to(U32)
+        # A barrier that has just completed keeps its signals until the end of the group's round.
+        return members.value, select(signals.value < members.value, signals.value, 0)
+
+    def named_barrier(self, number: U32) -> NamedBarrier:
+        return cast(NamedBarrier, self._group.named_barriers[(number - 1).min(MOST_NAMED_BARRIERS - 1)])
+
+    @property
+    def joined_barrier(self) -> U32:
+        return self.state.joined_barrier  # type: ignore[no-any-return]
+
+    @joined_barrier.setter
+    def joined_barrier(self, number: U32) -> None:
+        self.state.joined_barrier = number
 
     def wait_at_barrier(self) -> None:
         self.state.awaited += 1

@@ -1,11 +1,10 @@
-"""Branches, calls, barriers, and the instructions that change only timing."""
+"""Branches, calls, and the instructions that change only timing."""
 
 from collections.abc import Callable
 
-from wavelane.errors import Unsupported
 from wavelane.isa.operands import VCC
 from wavelane.semantics.apply.operands import uniform, write_uniform
-from wavelane.semantics.language import U64, Bool, when
+from wavelane.semantics.language import I64, U64, Bool, when
 from wavelane.semantics.registry import instruction
 from wavelane.semantics.wave import Step, Stop, Wave
 
@@ -36,6 +35,11 @@ def get_address(wave: Wave, step: Step) -> None:
 @instruction("s_setpc_b64 s_set_pc_i64", falls_through=False)
 def jump(wave: Wave, step: Step) -> None:
     wave.jump(uniform(wave, step["src0"], U64))
+
+
+@instruction(falls_through=False)
+def s_add_pc_i64(wave: Wave, step: Step) -> None:
+    wave.jump(wave.next_address + uniform(wave, step["src0"], I64).to(U64))
 
 
 @instruction("s_swappc_b64 s_swap_pc_i64")
@@ -75,32 +79,6 @@ def illegal(wave: Wave, step: Step) -> None:
     wave.stop(Stop.ILLEGAL_INSTRUCTION)
 
 
-@instruction()
-def s_barrier(wave: Wave, step: Step) -> None:
-    wave.signal_barrier()
-    wave.wait_at_barrier()
-
-
-def _require_group_barrier(step: Step) -> None:
-    (barrier,) = step.sources
-    if barrier.constant not in (-1, 0xFFFF):
-        raise Unsupported("a barrier other than the work-group's")
-
-
-@instruction("s_barrier_signal s_barrier_signal_isfirst", fixes_immediates=True)
-def signal_barrier(wave: Wave, step: Step) -> None:
-    _require_group_barrier(step)
-    is_first = wave.signal_barrier()
-    if step.mnemonic.endswith("isfirst"):
-        wave.scc = is_first
-
-
-@instruction(fixes_immediates=True)
-def s_barrier_wait(wave: Wave, step: Step) -> None:
-    _require_group_barrier(step)
-    wave.wait_at_barrier()
-
-
 @instruction("s_sleep s_sleep_var s_monitor_sleep")
 def sleep(wave: Wave, step: Step) -> None:
     wave.give_way()
@@ -114,7 +92,7 @@ def sleep(wave: Wave, step: Step) -> None:
     s_waitcnt_vscnt s_wait_alu s_wait_idle s_wait_event s_wait_bvhcnt s_wait_dscnt s_wait_expcnt s_wait_kmcnt
     s_wait_loadcnt s_wait_loadcnt_dscnt s_wait_samplecnt s_wait_storecnt s_wait_storecnt_dscnt s_wait_xcnt
     s_wait_asynccnt s_wait_tensorcnt s_icache_inv s_inst_prefetch s_set_inst_prefetch_distance s_incperflevel
-    s_decperflevel s_ttracedata s_ttracedata_imm
+    s_decperflevel s_ttracedata s_ttracedata_imm s_wakeup_barrier
     s_cbranch_cdbgsys s_cbranch_cdbguser s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_and_user"""
 )
 def no_effect(wave: Wave, step: Step) -> None:

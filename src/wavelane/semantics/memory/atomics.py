@@ -1,9 +1,11 @@
 """What each atomic operation makes of the old value in memory."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from wavelane.isa.features import Feature
+from wavelane.isa.targets import Target
 from wavelane.semantics.families.extremes import any_number, larger, smaller, unless_signalling
 from wavelane.semantics.language import (
     BF16,
@@ -14,18 +16,51 @@ from wavelane.semantics.language import (
     I64,
     U32,
     U64,
-    UNSIGNED,
     Float,
     Integer,
     Lanes,
     Value,
+    first_of,
     from_dwords,
     select,
 )
-from wavelane.semantics.mode import Denormals, Rounding, current_mode, rounding_to
+from wavelane.semantics.mode import Denormals, Mode, current_mode, in_mode
 from wavelane.semantics.wave import Space, Supply, Wave
 
 _Operation = Callable[..., Any]
+Change = Callable[[Lanes, Integer], Integer]
+
+
+class _Flushing(NamedTuple):
+    denormals: Denormals
+    keeps_winner: bool  # only the comparison of a minimum or maximum sees flushed values
+
+    def input(self, value: Float) -> Float:
+        return value if Denormals.KEEP_INPUTS in self.denormals else value.flushed()
+
+
+def _add(flushing: _Flushing, old: Float, a: Float) -> Float:
+    with in_mode(Mode()):
+        total = flushing.input(old) + flushing.input(a)
+    total = first_of(
+        (old.is_nan, old.quieted()), (a.is_nan, a.quieted()), (total.is_nan, total.invalid()), otherwise=total
+    )
+    return total if Denormals.KEEP_RESULTS in flushing.denormals else total.flushed()
+
+
+def _compare_and_store(flushing: _Flushing, old: Float, new: Float, expected: Float) -> Float:
+    return select(flushing.input(old) == flushing.input(expected), flushing.input(new), old)
+
+
+def _extreme(nan_rule: _Operation, pick: _Operation) -> _Operation:
+    def choose(flushing: _Flushing, old: Float, a: Float) -> Float:
+        winner: Float = nan_rule(pick, flushing.input(old), flushing.input(a))
+        if not flushing.keeps_winner:
+            return winner
+        return first_of((winner.is_nan, winner), (winner.bits == flushing.input(old).bits, old), otherwise=a)
+
+    return choose
+
 
 _INTEGER_OPERATIONS: dict[str, _Operation] = {
     "swap wrxchg storexchg": lambda old, a: a,
@@ -47,18 +82,20 @@ _INTEGER_OPERATIONS: dict[str, _Operation] = {
     "mskor": lambda old, mask, a: (old & ~mask) | a,
 }
 _FLOAT_OPERATIONS: dict[str, _Operation] = {
-    "cmpswap cmpstore fcmpswap": _INTEGER_OPERATIONS["cmpswap cmpstore"],
-    "cmpst": _INTEGER_OPERATIONS["cmpst"],
-    "add pk_add": lambda old, a: old + a,
-    "min fmin": lambda old, a: unless_signalling(smaller, old, a),
-    "max fmax": lambda old, a: unless_signalling(larger, old, a),
-    "min_num": lambda old, a: any_number(smaller, old, a),
-    "max_num": lambda old, a: any_number(larger, old, a),
+    "cmpswap cmpstore fcmpswap": _compare_and_store,
+    "cmpst": lambda flushing, old, expected, new: _compare_and_store(flushing, old, new, expected),
+    "add pk_add": _add,
+    "min fmin": _extreme(unless_signalling, smaller),
+    "max fmax": _extreme(unless_signalling, larger),
+    "min_num": _extreme(any_number, smaller),
+    "max_num": _extreme(any_number, larger),
 }
 _TYPES: dict[str, type[Value]] = {
     "b32": U32, "u32": U32, "i32": I32, "f32": F32, "b64": U64, "u64": U64, "i64": I64, "f64": F64,
     "f16": F16, "bf16": BF16,
 }  # fmt: skip
+# Outside the LDS, only the float atomics of graphics chips before RDNA 4 ask MODE about denormals.
+_OBEY_MODE_IN_MEMORY = re.compile(r"f(min|max|cmpswap).*|(min|max|cmpswap)_f32")
 
 
 class Atomic(NamedTuple):
@@ -72,32 +109,28 @@ class Atomic(NamedTuple):
         """The 16-bit operations work on pairs."""
         return max(self.kind.BITS // 8, 4)
 
-    def applied(self, wave: Wave, space: Space, data: Supply) -> Callable[[Lanes, Integer], Integer]:
+    @property
+    def is_float(self) -> bool:
+        return issubclass(self.kind, Float)
+
+    def applied(self, wave: Wave, space: Space, data: Supply) -> Change:
+        rules = [self._flushing(wave.target, space)] if self.is_float else []
+
         def change(lanes: Lanes, old: Integer) -> Integer:
             dwords, step = data(lanes), self.size // 4
             operands = [from_dwords(type(old), dwords[start:]) for start in range(0, len(dwords), step)]
-            values = [bits.view(self.kind) for bits in (old, *operands)]
-            if not issubclass(self.kind, Float):
-                return self.operation(*values).view(type(old))  # type: ignore[no-any-return]
-            return self._on_floats(values, self._denormals(wave, space)).view(UNSIGNED[old.BITS])
+            new: Value = self.operation(*rules, *(bits.view(self.kind) for bits in (old, *operands)))
+            return new.view(type(old))
 
         return change
 
-    def _denormals(self, wave: Wave, space: Space) -> Denormals:
-        if "add" not in self.name or (space is Space.LDS and self.kind is not F64):
-            return current_mode().denormals(self.kind.BITS)
-        flushes = self.kind is F32 and wave.target.has(Feature.ATOMIC_ADD_FLUSHES)
-        return Denormals.FLUSH if flushes else Denormals.KEEP
-
-    def _on_floats(self, values: Sequence[Any], denormals: Denormals) -> Float:
-        inputs = values if Denormals.KEEP_INPUTS in denormals else [value.flushed() for value in values]
-        with rounding_to(Rounding.NEAREST_EVEN):
-            result: Float = self.operation(*inputs)
-        if "add" in self.name:
-            return result if Denormals.KEEP_RESULTS in denormals else result.flushed()
-        # Only the comparison sees flushed values: what stays in memory, or wins, keeps its bits.
-        winner = values[1] if len(values) == 2 else result
-        return select(result.bits == inputs[0].bits, values[0], select(result.is_nan, result, winner))
+    def _flushing(self, target: Target, space: Space) -> _Flushing:
+        spelling, denormals = self.name + self.suffix, Denormals.KEEP
+        if (space is Space.LDS and spelling != "add_f64") or _OBEY_MODE_IN_MEMORY.fullmatch(spelling):
+            denormals = current_mode().denormals(self.kind.BITS)
+        elif spelling == "add_f32" and target.has(Feature.ATOMIC_ADD_FLUSHES):
+            denormals = Denormals.FLUSH
+        return _Flushing(denormals, keeps_winner=not target.has(Feature.ATOMIC_EXTREMES_FLUSH))
 
 
 def _all_atomics() -> list[Atomic]:

@@ -3,100 +3,139 @@
 import functools
 from collections.abc import Callable
 
+from wavelane.isa.features import Feature
 from wavelane.semantics.apply.operands import dwords_of, uniform
 from wavelane.semantics.language import (
+    CHUNK,
     U32,
     U64,
-    LaneArray,
+    Bool,
+    Label,
     Lanes,
+    Pointer,
     Variable,
-    either,
-    for_all_lanes,
-    for_lanes,
+    block,
+    counting,
     when,
 )
+from wavelane.semantics.memory import lds
 from wavelane.semantics.memory.atomics import ATOMICS, Atomic
-from wavelane.semantics.memory.resource import Resource
+from wavelane.semantics.memory.resource import Reference, Resource, WideResource, untyped_resource
 from wavelane.semantics.memory.transfers import (
     CACHE_POLICY,
     TRANSFERS,
+    Staging,
     Transfer,
+    aligned,
     from_registers,
     into_registers,
+    lanes_where,
     scope_of,
 )
-from wavelane.semantics.registry import Definition, Emit, define
-from wavelane.semantics.wave import Access, Deliver, Piece, Space, Step, Wave
+from wavelane.semantics.registry import Definition, define, instruction
+from wavelane.semantics.wave import SCRATCH_ADDRESS, Access, Deliver, Piece, Space, Step, Wave
 
-MODIFIERS = CACHE_POLICY | {"offen", "idxen", "addr64"}
+MODIFIERS = CACHE_POLICY | {"offen", "idxen", "addr64", "lds"}
 _RETURNS = 1  # in th
 
 
 class Addressing:
     """The addresses of one buffer instruction."""
 
-    def __init__(self, wave: Wave, step: Step) -> None:
+    def __init__(self, wave: Wave, step: Step, resource: Resource | WideResource | None = None) -> None:
         self._wave, self._step = wave, step
-        self.resource = Resource(wave, step["srsrc"])
+        self._resource = resource or untyped_resource(wave, step["srsrc"])
         self._scalar_offset = uniform(wave, step["soffset"], U32)
+        self._immediate = step.offsets["offset"].to(U32)
+        self._origin = self._resource.origin(self._scalar_offset)
 
-    def piece(self, start: int, size: int) -> Piece:
-        """`size` bytes, from `start` bytes into each lane's data. Only lanes in range are enabled."""
-        wave, step, resource = self._wave, self._step, self.resource
-        base = resource.base + self._scalar_offset.to(U64)
-        fixed_offset = step.offsets["offset"].to(U32) + start
-        if step.modifier("addr64"):
-            low, high = (wave.vgpr(step["vaddr"].number + dword).read for dword in range(2))
-            return Piece(base + fixed_offset.to(U64), wave.exec, low, high)
-        is_indexed, has_offset = bool(step.modifier("idxen")), step.modifier("offen")
-        read_vaddr = dwords_of(wave, step["vaddr"]) if is_indexed or has_offset else None
-        positions, in_range = LaneArray.temporary(wave.size), Variable(U64(0))
+    def pieces(self, count: int, unit: int, extent: Callable[[U32], U32]) -> list[Piece]:
+        """One for each `unit` bytes of the data. Of the lanes, those are enabled that have `extent` bytes in
+        range, which is a function of where the piece starts."""
+        wave, resource, width = self._wave, self._resource, self._resource.POSITION_DWORDS
+        if self._step.modifier("addr64"):
+            low, high = (wave.vgpr(self._step["vaddr"].number + dword).read for dword in range(2))
+            base = self._origin + self._immediate.to(U64)
+            return [Piece(base + unit * index, wave.exec, low, high) for index in range(count)]
+        positions, masks = Staging(wave, count * width), Pointer.on_stack(8 * count)
+        with counting(count) as index:
 
-        def body(lanes: Lanes) -> None:
-            vaddr = read_vaddr(lanes) if read_vaddr else []
-            index = lanes.index * resource.adds_lane.to(U32) + (vaddr[0] if is_indexed else 0)
-            offset = fixed_offset + (vaddr[-1] if has_offset else 0)
-            positions.write(lanes, resource.position(index, offset))
-            holds = resource.holds(index, offset, size, self._scalar_offset, is_indexed=is_indexed)
-            in_range.value |= lanes.mask_of(holds)
+            def locate(lanes: Lanes) -> Bool:
+                reference = self._reference(lanes)
+                for dword, position in enumerate(resource.position(reference, index * unit)):
+                    positions.dword(index * width + dword).write(lanes, position)
+                return resource.holds(reference, extent(index * unit))
 
-        for_all_lanes(wave.size, body)
-        return Piece(base, wave.exec & in_range.value, positions.read)
+            (masks + index * 8).store(wave.exec & lanes_where(wave, locate))
+        return [
+            Piece(
+                self._origin,
+                (masks + 8 * index).load(U64),
+                *(positions.dword(U32(index * width + dword)).read for dword in range(width)),
+            )
+            for index in range(count)
+        ]
+
+    def _reference(self, lanes: Lanes) -> Reference:
+        is_indexed = bool(self._step.modifier("idxen"))
+        index = self._wave.vgpr(self._step["vaddr"].number).read(lanes) if is_indexed else U32(0)
+        index += lanes.index * self._resource.adds_lane.to(U32)
+        return Reference(index, self._lane_offset(lanes), self._immediate, self._scalar_offset, is_indexed)
+
+    def _lane_offset(self, lanes: Lanes) -> U32:
+        return (
+            dwords_of(self._wave, self._step["vaddr"])(lanes)[-1] if self._step.modifier("offen") else U32(0)
+        )
+
+    def access(self, space: Space, size: int, pieces: list[Piece], *, is_atomic: bool = False) -> Access:
+        if self._wave.target.has(Feature.ALIGNS_BUFFER_ADDRESSES):
+            pieces = [aligned(piece, min(size, 4)) for piece in pieces]
+        return Access(space, size, pieces, scope_of(self._step, is_atomic=is_atomic))
 
     def with_access(self, size: int, perform: Callable[[Access], None]) -> None:
         """Dwords are checked and swizzled one by one, but they nearly always stay together."""
-        scope, first = scope_of(self._step), self.piece(0, min(size, 4))
-        if size <= 4 or self._step.modifier("addr64"):
-            perform(Access(Space.GLOBAL, size, [first], scope))
+        with block() as done:
+            self._try_private(size, perform, done)
+            (first,) = self.pieces(1, 0, lambda _: U32(min(size, 4)))
+            if size > 4 and not self._step.modifier("addr64"):
+                whole = lanes_where(
+                    self._wave, lambda lanes: self._resource.holds(self._reference(lanes), U32(size))
+                )
+                with when(self._resource.is_swizzled | (first.enabled & ~whole != 0), likely=False):
+                    perform(self.access(Space.GLOBAL, 4, self.pieces(size // 4, 4, lambda start: start + 4)))
+                    done.jump()
+            perform(self.access(Space.GLOBAL, size, [first]))
+
+    def _try_private(self, size: int, perform: Callable[[Access], None], done: Label) -> None:
+        """Compilers use the private segment buffer as they do scratch instructions, unaligned too."""
+        wave, step, resource = self._wave, self._step, self._resource
+        if wave.target.has(Feature.ARCHITECTED_SCRATCH) or step.modifier("idxen") or step.modifier("addr64"):
             return
-        last = self.piece(size - 4, 4)
-        with either((first.enabled == last.enabled) & ~self.resource.is_swizzled) as (together, apart):
-            with together:
-                perform(Access(Space.GLOBAL, size, [first], scope))
-            with apart:
-                middle = [self.piece(start, 4) for start in range(4, size - 4, 4)]
-                perform(Access(Space.GLOBAL, 4, [first, *middle, last], scope))
+        assert isinstance(resource, Resource)
+        frame = self._origin - SCRATCH_ADDRESS
+        with when(resource.interleaves(wave.size) & (frame >> 32 == 0) & (frame & (4 * wave.size - 1) == 0)):
+            piece = Piece(frame // wave.size + self._immediate.to(U64), wave.exec, self._lane_offset)
+            perform(self.access(Space.PRIVATE, size, [piece]))
+            done.jump()
 
 
-def zero_out_of_range(wave: Wave, access: Access, deliver: Deliver) -> None:
-    missed = wave.exec
-    for piece in access.pieces:
-        missed &= ~piece.enabled
-    zeros = [U32(0)] * (len(access.pieces) * -(-access.size // 4))
-    with when(missed != 0):
-        for_lanes(wave.size, missed, lambda lanes: deliver(lanes, zeros))
-
-
-def load_through(wave: Wave, step: Step, size: int, deliver: Deliver) -> None:
-    def perform(access: Access) -> None:
-        wave.load(access, deliver)
-        zero_out_of_range(wave, access, deliver)
-
-    Addressing(wave, step).with_access(size, perform)
+def _zero_lanes(wave: Wave, missed: U64, dwords: int, deliver: Deliver) -> None:
+    with when(missed != 0), counting(wave.size, CHUNK) as first:
+        deliver(Lanes(first, CHUNK, missed), [U32(0)] * dwords)
 
 
 def _load(transfer: Transfer, wave: Wave, step: Step) -> None:
-    load_through(wave, step, transfer.size, into_registers(wave, step["vdst"], transfer))
+    def load(deliver: Deliver) -> None:
+        missed = Variable(wave.exec)
+
+        def perform(access: Access) -> None:
+            wave.load(access, deliver)
+            missed.value &= ~access.pieces[0].enabled  # no later dword is in range without the first
+
+        Addressing(wave, step).with_access(transfer.size, perform)
+        _zero_lanes(wave, missed.value, transfer.dwords, deliver)
+
+    lds.receive(wave, step, transfer, load)
 
 
 def _store(transfer: Transfer, wave: Wave, step: Step) -> None:
@@ -104,22 +143,30 @@ def _store(transfer: Transfer, wave: Wave, step: Step) -> None:
     Addressing(wave, step).with_access(transfer.size, lambda access: wave.store(access, data))
 
 
+@instruction(modifiers=" ".join(MODIFIERS), offsets=("offset",))
+def buffer_store_lds_dword(wave: Wave, step: Step) -> None:
+    staging = Staging(wave, 1)
+    wave.load(lds.at_m0(wave, step, 4), staging.deliver)
+    Addressing(wave, step).with_access(4, lambda access: wave.store(access, staging.supply))
+
+
 def _atomic(atomic: Atomic, wave: Wave, step: Step) -> None:
-    piece = Addressing(wave, step).piece(0, atomic.size)
-    access = Access(Space.GLOBAL, atomic.size, [piece], scope_of(step, is_atomic=True))
+    addressing = Addressing(wave, step)
+    pieces = addressing.pieces(1, 0, lambda _: U32(atomic.size))
+    access = addressing.access(Space.GLOBAL, atomic.size, pieces, is_atomic=True)
     returns = step.modifier("glc") or step.modifier("sc0") or step.modifier("th") & _RETURNS
     deliver = into_registers(wave, step["vdata"], Transfer(atomic.size)) if returns else None
     wave.update(access, atomic.applied(wave, Space.GLOBAL, dwords_of(wave, step["vdata"])), deliver)
     if deliver:
-        zero_out_of_range(wave, access, deliver)
+        _zero_lanes(wave, wave.exec & ~pieces[0].enabled, atomic.size // 4, deliver)
 
 
-def _define(mnemonic: str, emit: Emit) -> None:
-    define(mnemonic, Definition(emit, MODIFIERS, offsets=("offset",)))
+def _define(mnemonic: str, emit: Callable[..., None], subject: Transfer | Atomic) -> None:
+    define(mnemonic, Definition(functools.partial(emit, subject), MODIFIERS, offsets=("offset",)))
 
 
 for _suffix, _transfer in TRANSFERS.items():
-    _define(f"buffer_load_{_suffix}", functools.partial(_load, _transfer))
-    _define(f"buffer_store_{_suffix}", functools.partial(_store, _transfer))
+    _define(f"buffer_load_{_suffix}", _load, _transfer)
+    _define(f"buffer_store_{_suffix}", _store, _transfer)
 for _each in ATOMICS:
-    _define(f"buffer_atomic_{_each.name}{_each.suffix}", functools.partial(_atomic, _each))
+    _define(f"buffer_atomic_{_each.name}{_each.suffix}", _atomic, _each)
