@@ -105,8 +105,8 @@ class _Application:
 
     def _reader(self, position: int, kind: Any) -> ReadDwords:
         place = self._step.sources[position]
-        if place.high_half and getattr(kind, "BITS", 0) > 16 and "op_sel" not in self._formula.keywords:
-            raise Unsupported(f"op_sel on {place.role}")
+        if getattr(kind, "BITS", 0) > 16:
+            self._refuse_op_sel(1 << position, place)
         if place.kind is not Kind.VGPR:
             dwords = scalar_source(self._wave, self._step, position, kind)
             return lambda _: dwords
@@ -114,6 +114,12 @@ class _Application:
             read, self.enabled = dpp.move(self._wave, self._step, place)
             return read
         return dwords_of(self._wave, place)
+
+    def _refuse_op_sel(self, bit: int, place: Place) -> None:
+        """An operand of 32 bits or more has no half to pick."""
+        has_own_meaning = not {"op_sel", "byte_sel"}.isdisjoint(self._formula.keywords)
+        if self._step.modifier("op_sel") & bit and not has_own_meaning:
+            raise Unsupported(f"op_sel on {place.role}")
 
     def compute(self, lanes: Lanes) -> list[Any]:
         return self._formula.evaluate(
@@ -134,6 +140,7 @@ class _Application:
         if step.modifier("sdwa"):
             return [sdwa.deposit(dwords[0], step, lambda: register.read(lanes)), *dwords[1:]]
         if not isinstance(result, Value) or result.BITS != 16:
+            self._refuse_op_sel(_DESTINATION_HALF, place)
             return dwords
         if place.high_half or step.modifier("op_sel") & _DESTINATION_HALF or self._lanewise.into_high_half:
             return [register.read(lanes).with_field(16, 16, dwords[0])]

@@ -10,6 +10,7 @@ from wavelane.semantics.language import (
     BF16,
     F16,
     F32,
+    F64,
     I32,
     I64,
     U32,
@@ -22,7 +23,7 @@ from wavelane.semantics.language import (
     from_dwords,
     to_dwords,
 )
-from wavelane.semantics.wave import PRIVATE_APERTURE, SHARED_APERTURE, Place, Step, Wave
+from wavelane.semantics.wave import PRIVATE_APERTURE, SHARED_APERTURE, Place, Step, Wave, flat_scratch_base
 
 Dwords = list[U32]  # all the registers of an operand, uninterpreted
 ReadDwords = Callable[[Lanes], Dwords]
@@ -106,6 +107,10 @@ def _special(wave: Wave, place: Place) -> U64:
             return (wave.read_mask(VCC) == 0).to(U64)
         case "execz":
             return (wave.read_mask(EXEC) == 0).to(U64)
+        case "flat_scratch_base_lo":
+            return flat_scratch_base(wave)
+        case "flat_scratch_base_hi":
+            return flat_scratch_base(wave) >> 32
         case str(name) if name in _APERTURES:
             return U64(_APERTURES[name])
     raise Unsupported(f"the operand {place.constant}")
@@ -157,7 +162,7 @@ def interpret(dwords: Dwords, kind: Any, place: Place, step: Step, position: int
         element = _element(dwords, half, flag("op_sel")) if flag("op_sel_hi") else dwords[0].view(F32)
         return Mixed(_signed(element, neg=flag("neg_lo"), absolute=flag("neg_hi")))
     if get_origin(kind) is not Pair:
-        is_high = place.high_half and kind.BITS == 16
+        is_high = (place.high_half or flag("op_sel")) and kind.BITS == 16
         return _signed(_element(dwords, kind, is_high), neg=place.neg, absolute=place.abs)
     low = _element(dwords, half, op_sel and flag("op_sel"))
     high = _element(dwords, half, not op_sel or flag("op_sel_hi"))
@@ -196,7 +201,8 @@ def _signed(value: Any, *, neg: bool, absolute: bool) -> Any:
         return value
     bits, sign = (value.bits if isinstance(value, Float) else value), 1 << (value.BITS - 1)
     bits = bits & (sign - 1) if absolute else bits
-    return (bits ^ sign if neg else bits).view(type(value))
+    result = (bits ^ sign if neg else bits).view(type(value))
+    return result.fenced() if neg and isinstance(result, F32 | F64) else result
 
 
 def flag_of(mask: U64) -> Callable[[Lanes], Bool]:

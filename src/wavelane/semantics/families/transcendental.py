@@ -97,6 +97,7 @@ def _log2(x: F64) -> F64:
         (x == 0, F64(-math.inf)),
         (x < 0, F64.invalid()),
         (x.is_finite, F64.of(exponent) + series),
+        (x.is_nan, x.quieted()),
         otherwise=x,
     )
 

@@ -48,7 +48,10 @@ class Float(Ordered):
     def of(cls, number: Integer) -> Self:
         """The float nearest to an integer."""
         convert = builder().sitofp if number.SIGNED else builder().uitofp
-        return cls._rounded(lambda value: convert(value.raw, cls.llvm_type(value.width)), number)
+        result = cls._rounded(lambda value: convert(value.raw, cls.llvm_type(value.width)), number)
+        # Hosts convert an unsigned number by a subtraction, which gives -0 when rounding down.
+        may_be_minus_zero = not number.SIGNED and current_mode().rounding(cls.BITS) is Rounding.DOWN
+        return result.with_sign(Bool(False)) if may_be_minus_zero else result
 
     @classmethod
     def _rounded(cls, operation: Callable[..., Any], *arguments: Ordered) -> Self:
@@ -143,6 +146,10 @@ class Float(Ordered):
     def is_tiny(self) -> Bool:
         """Zero or denormal."""
         return self.bits & self.FORMAT.infinity == 0
+
+    def fenced(self) -> Self:
+        """Keeps LLVM from merging a negation into a later sum, which would lose a NaN's sign."""
+        return self._call("arithmetic.fence")
 
     def quieted(self) -> Self:
         return self.from_bits(self.bits | self.FORMAT.quiet_bit)
