@@ -108,3 +108,13 @@ def test_an_example_is_a_whole_command():
     wavelane("run", EXAMPLES / "saxpy.toml", *saves).succeeded()
     assert np.load("x.npy").any()
     np.testing.assert_array_equal(np.load("y.npy"), 2 * np.load("x.npy"))
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.stem)
+def test_each_example_runs_by_name_from_anywhere(path):
+    result = wavelane("run", f"example:{path.stem}", "--json").succeeded().json
+    assert result["instructions"] > 0 and result["warnings"] == []
+
+
+def test_an_unknown_example_suggests_the_nearest():
+    wavelane("run", "example:saxpi").assert_refused("did you mean 'saxpy'")

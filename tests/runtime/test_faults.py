@@ -141,3 +141,8 @@ def test_an_unsupported_instruction_is_listed_and_raises_when_reached():
 def test_a_kernel_cannot_reach_past_its_registers_or_code(target, body, message):
     with pytest.raises(wl.KernelFault, match=message):
         assemble(target, body, next_free_vgpr=8)["test"].run(1, 1, [])
+
+
+def test_an_instruction_with_an_unsupported_operand_is_listed_too():
+    assert assemble("gfx900", "s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)").unsupported() == ["s_sendmsg"]
+    assert assemble("gfx900", "s_sendmsg sendmsg(MSG_INTERRUPT)").unsupported() == []

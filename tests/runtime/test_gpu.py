@@ -183,3 +183,14 @@ def test_a_result_names_the_inexact_instructions_that_were_executed():
     result = kernel.run(1, 64, [])
     assert list(result.inexact) == ["v_exp_f32"]
     assert result.mnemonics == {"v_add_f32", "v_exp_f32", "s_endpgm"}
+
+
+def test_dynamic_vgprs_are_a_launch_option():
+    body = "s_alloc_vgpr 200\n s_cbranch_scc0 refused\n v_mov_b32 v199, 0\n refused:"
+    kernel = assemble("gfx1201", body, next_free_vgpr=16)["test"]
+    assert "v_mov_b32" in kernel.run(1, 32, [], dynamic_vgprs=32).mnemonics
+    assert "v_mov_b32" not in kernel.run(1, 32, [], dynamic_vgprs=16).mnemonics
+    with pytest.raises(wl.InputError, match="16 or 32"):
+        kernel.run(1, 32, [], dynamic_vgprs=8)
+    with pytest.raises(wl.InputError, match="gfx1201"):
+        module()["bounded"].run(1, 32, [], dynamic_vgprs=16)

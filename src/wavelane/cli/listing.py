@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from wavelane.binary import CodeObject, KernelInfo, load_code_objects
 from wavelane.binary.listing import disassemble
+from wavelane.binary.names import kernels_called, unknown_kernel
 from wavelane.chips import load_chip
 from wavelane.cli.code_file import CodeFile, show_compiler_warnings
 from wavelane.cli.options import CodeOptions
-from wavelane.errors import InputError, unknown_name
+from wavelane.errors import InputError
 from wavelane.isa import Instruction, Target
 from wavelane.report.listing import Function, Line, Listing, Source
 from wavelane.storage import read_input
@@ -39,7 +40,7 @@ def _binary(file: CodeFile, target: Target, options: CodeOptions) -> bytes:
     from wavelane.toolchain import compile_source
 
     build = compile_source(
-        target, file.path, language=file.language, options=file.compiler_flags, compiler=options.compiler
+        target, file.path, language=file.language, options=options.compiler_flags, compiler=options.compiler
     )
     show_compiler_warnings(build)
     return build.code_object
@@ -48,17 +49,9 @@ def _binary(file: CodeFile, target: Target, options: CodeOptions) -> bytes:
 def _kernels_called(name: str, codes: Sequence[CodeObject]) -> list[KernelInfo]:
     """All that match, so a template's name lists each of its instances."""
     kernels = [kernel for code in codes for kernel in code.kernels.values()]
-    wanted = _unspaced(name)
-    exact = [
-        each for each in kernels if wanted in (each.symbol, *map(_unspaced, (each.name, each.demangled)))
-    ]
-    if found := exact or [each for each in kernels if each.name.rpartition("::")[2] == wanted]:
+    if found := kernels_called(name, kernels):
         return found
-    raise unknown_name("kernel", name, {kernel.demangled for kernel in kernels})
-
-
-def _unspaced(name: str) -> str:
-    return "".join(name.split())
+    raise unknown_kernel(name, kernels)
 
 
 def _functions(

@@ -9,6 +9,8 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from wavelane.cli import examples
+
 LAUNCH_FILE_SUFFIX = ".toml"
 # The command line adds to these, and replaces all other options of a launch file.
 _CUMULATIVE = ("compiler_options", "settings")
@@ -28,7 +30,8 @@ class CodeOptions:
     file: Annotated[
         str,
         typer.Argument(
-            metavar="FILE", help="Source, a code object, a bundle, a host program, or a .toml launch file."
+            metavar="FILE",
+            help="Source, a code object, a bundle, a host program, a .toml launch file, or example:saxpy.",
         ),
     ]
     gpu: Annotated[str | None, _option("--gpu", "CHIP", "A chip, a gfx target or a chip file.")] = None
@@ -96,6 +99,9 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _over_launch_file(options: Options) -> Options:
+    if options.file.startswith(examples.PREFIX):
+        launch_file = examples.launch_file_of(options.file.removeprefix(examples.PREFIX))
+        options = dataclasses.replace(options, file=str(launch_file))
     if not options.file.lower().endswith(LAUNCH_FILE_SUFFIX):
         return options
     from wavelane.cli.launch_file import read_launch_file

@@ -16,7 +16,7 @@ from wavelane.errors import Unsupported
 from wavelane.storage import DiskCache
 
 _PACKAGE = Path(__file__).parent.parent
-_SOURCES = ("engine/**/*.py", "semantics/**/*.py", "isa/features.py", "isa/targets.py", "isa/operands.py")
+_SOURCES = ("engine/**/*.py", "semantics/**/*.py", "isa/*.py", "isa/tables/*.ini")
 
 
 class Jit:

@@ -20,6 +20,7 @@ class Feature(Enum):
     UNIFIED_REGISTER_FILE = auto()  # accumulation registers follow the VGPRs in one file
     VGPR_MSB = auto()  # MODE supplies the high bits of VGPR numbers
     VECTOR_SKIP = auto()  # s_setvskip
+    DYNAMIC_VGPRS = auto()  # s_alloc_vgpr
     GPR_INDEX_MODE = auto()  # s_set_gpr_idx_on
 
     # Arithmetic and lanes

@@ -9,17 +9,20 @@ from wavelane.chips import Residency
 from wavelane.engine.program import Program
 from wavelane.engine.stepper import Stepper
 from wavelane.errors import InputError
+from wavelane.isa import Feature
 from wavelane.results import Progress, RunResult
 from wavelane.runtime.arguments import whole_number
 from wavelane.runtime.geometry import Size, residency_of
 from wavelane.runtime.launch import DEFAULT_STACK, Device, Launch, Request
 from wavelane.runtime.loaded_code import LoadedCode
 
+_VGPR_BLOCKS = (16, 32)
+
 
 class Kernel:
     def __init__(self, device: Device, code: LoadedCode, info: KernelInfo) -> None:
         self._device, self._code, self._info = device, code, info
-        self._programs: dict[bool, Program] = {}
+        self._programs: dict[tuple[int, bool], Program] = {}
 
     def __repr__(self) -> str:
         return f"<Kernel {self._info.demangled} on {self._device.chip.name}>"
@@ -52,14 +55,17 @@ class Kernel:
         max_instructions: int | None = None,
         stack: int = DEFAULT_STACK,
         offset: Size = 0,
+        dynamic_vgprs: int | None = None,
         progress: Callable[[Progress], None] | None = None,
     ) -> RunResult:
         """Execute the kernel and wait for it.
 
         `lds` is dynamic LDS in bytes. `stack` is the bytes that each lane gets for recursion and indirect
-        calls. `offset` is OpenCL's global offset, in work-items. `progress` is called many times a second.
+        calls. `offset` is OpenCL's global offset, in work-items. `dynamic_vgprs` switches s_alloc_vgpr on,
+        with blocks of 16 or 32 registers. `progress` is called many times a second.
         """
-        with self._launch(Request(groups, group_size, args, lds, stack, offset), is_observed=False) as launch:
+        request = Request(groups, group_size, args, lds, stack, offset, self._vgpr_block(dynamic_vgprs))
+        with self._launch(request, is_observed=False) as launch:
             return launch.run(max_instructions, progress)
 
     @contextlib.contextmanager
@@ -74,7 +80,8 @@ class Kernel:
         observe: bool = True,
     ) -> Iterator[Stepper]:
         """Start one group of the launch, counted with x fastest, and leave its waves to be stepped."""
-        with self._launch(Request(groups, group_size, args, lds), is_observed=observe) as launch:
+        request = Request(groups, group_size, args, lds, vgpr_block=self._vgpr_block(None))
+        with self._launch(request, is_observed=observe) as launch:
             if whole_number(group, "group", least=0) >= launch.dispatch.grid.total:
                 raise InputError(f"the launch has no group {group}")
             with contextlib.closing(
@@ -86,9 +93,19 @@ class Kernel:
         lds_size = self._info.descriptor.lds_size + whole_number(lds, "lds", least=0)
         return residency_of(self._info, self._device.chip, group_size, lds_size)
 
+    def _vgpr_block(self, asked: int | None) -> int:
+        if asked is None:
+            return _VGPR_BLOCKS[-1] if self._info.descriptor.dynamic_vgprs else 0
+        if not self._code.target.has(Feature.DYNAMIC_VGPRS) or self.wave_size != 32:
+            raise InputError("dynamic VGPRs need wave32 code for gfx1201 or later")
+        if asked not in _VGPR_BLOCKS:
+            raise InputError(f"dynamic_vgprs must be 16 or 32, not {asked!r}")
+        return int(asked)
+
     def _launch(self, request: Request, *, is_observed: bool) -> Launch:
-        if is_observed not in self._programs:
-            self._programs[is_observed] = self._code.program(
-                self._info, is_observed=is_observed, fuses=self._device.fuses
+        key = request.vgpr_block, is_observed
+        if key not in self._programs:
+            self._programs[key] = self._code.program(
+                self._info, request.vgpr_block, is_observed=is_observed, fuses=self._device.fuses
             )
-        return Launch(self._device, self._code, self._info, self._programs[is_observed], request)
+        return Launch(self._device, self._code, self._info, self._programs[key], request)

@@ -9,6 +9,8 @@ from wavelane.errors import InputError
 from wavelane.isa import Decoder, Feature, Target
 from wavelane.runtime.memory import DeviceMemory, Part
 
+MOST_VGPR_BLOCKS = 8
+
 
 class LoadedCode:
     def __init__(self, code_object: CodeObject, target: Target, memory: DeviceMemory) -> None:
@@ -27,15 +29,22 @@ class LoadedCode:
             memory.map(self.image, self.base, parts)
         self.is_initialised = False
 
-    def program(self, kernel: KernelInfo, *, is_observed: bool, fuses: bool) -> Program:
+    def program(self, kernel: KernelInfo, vgpr_block: int, *, is_observed: bool, fuses: bool) -> Program:
         ranges = self.code_object.code_ranges
         start, end = ranges[0].address, ranges[-1].address + len(ranges[-1].data)
         decoder, code = Decoder(self.target, kernel.descriptor.wave_size), self.image[start:end].tobytes()
         return Program(
-            decoder, code, self.base + start, self._registers(kernel), is_observed=is_observed, fuses=fuses
+            decoder,
+            code,
+            self.base + start,
+            self._registers(kernel, vgpr_block),
+            is_observed=is_observed,
+            fuses=fuses,
         )
 
-    def _registers(self, kernel: KernelInfo) -> RegisterFile:
+    def _registers(self, kernel: KernelInfo, vgpr_block: int) -> RegisterFile:
+        if vgpr_block:
+            return RegisterFile(MOST_VGPR_BLOCKS * vgpr_block, MOST_VGPR_BLOCKS * vgpr_block)
         count, first_agpr = kernel.descriptor.vgprs, kernel.descriptor.accum_offset
         if first_agpr is not None:
             return RegisterFile(count, min(first_agpr, count))

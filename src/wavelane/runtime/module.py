@@ -1,17 +1,16 @@
 """The kernels and variables of one file."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from wavelane.binary import CodeObject
+from wavelane.binary import CodeObject, KernelInfo
 from wavelane.binary.listing import disassemble
-from wavelane.engine.shape import definition_of
-from wavelane.errors import InputError, Unsupported, unknown_name
+from wavelane.binary.names import kernels_called, unknown_kernel
+from wavelane.engine.support import unsupported_mnemonics
+from wavelane.errors import InputError, unknown_name
 from wavelane.isa import Instruction
 from wavelane.runtime.kernel import Kernel
 from wavelane.runtime.launch import Device
@@ -21,6 +20,8 @@ from wavelane.runtime.memory import Buffer
 if TYPE_CHECKING:
     from wavelane.toolchain import Build
 
+_MOST_CHOICES = 8
+
 
 class Module:
     def __init__(
@@ -29,14 +30,15 @@ class Module:
         self.build = build  # for a compiled module: the code object, the warnings, and what built it
         self._device = device
         self._codes = [LoadedCode(each, device.chip.target, device.memory) for each in code_objects]
-        self._infos = {}
+        self._infos: list[KernelInfo] = []
         self.kernels: dict[str, Kernel] = {}
         for code in self._codes:
             for symbol, info in code.code_object.kernels.items():
                 if info.kind == "init":  # constructs the global variables
                     Kernel(device, code, info).run(1, 1, [])
                 elif info.kind != "fini" and symbol not in self.kernels:
-                    self.kernels[symbol], self._infos[symbol] = Kernel(device, code, info), info
+                    self.kernels[symbol] = Kernel(device, code, info)
+                    self._infos.append(info)
 
     def __repr__(self) -> str:
         return f"<Module of {len(self.kernels)} kernels on {self._device.chip.name}>"
@@ -44,29 +46,19 @@ class Module:
     def __getitem__(self, name: str) -> Kernel:
         if not isinstance(name, str):
             raise InputError(f"a kernel's name is a string, not {name!r}")
-        matches = [name] if name in self.kernels else self._symbols_by_name.get("".join(name.split()), [])
+        matches = kernels_called(name, self._infos)
         if not matches:
-            raise unknown_name("kernel", name, {info.demangled for info in self._infos.values()})
+            raise unknown_kernel(name, self._infos)
         if len(matches) > 1:
-            choices = ", ".join(f"{self._infos[symbol].demangled} ({symbol})" for symbol in matches[:8])
+            choices = ", ".join(f"{each.demangled} ({each.symbol})" for each in matches[:_MOST_CHOICES])
             raise InputError(f"{len(matches)} kernels are called {name!r}; choose among {choices}")
-        return self.kernels[matches[0]]
+        return self.kernels[matches[0].symbol]
 
     def __contains__(self, name: str) -> bool:
-        return name in self.kernels or "".join(name.split()) in self._symbols_by_name
+        return bool(kernels_called(name, self._infos))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.kernels)
-
-    @cached_property
-    def _symbols_by_name(self) -> dict[str, list[str]]:
-        """A name without its namespace counts only where no kernel has exactly that name."""
-        exact, bare = defaultdict(list), defaultdict(list)
-        for symbol, info in self._infos.items():
-            for name in {info.name, info.demangled}:
-                exact["".join(name.split())].append(symbol)
-            bare[info.name.rpartition("::")[2]].append(symbol)
-        return {**bare, **exact}
 
     def variable(self, name: str, dtype: DTypeLike = np.uint8) -> Buffer:
         """A global or constant variable, by its symbol, as a flat array of `dtype`."""
@@ -86,11 +78,4 @@ class Module:
 
     def unsupported(self) -> list[str]:
         """The mnemonics that would raise `Unsupported` if a wave reached them."""
-        missing = set()
-        for whole in self.disassemble():
-            for instruction in whole.parts or [whole] * whole.is_valid:
-                try:
-                    definition_of(instruction, self._device.chip.target)
-                except Unsupported:
-                    missing.add(instruction.mnemonic)
-        return sorted(missing)
+        return unsupported_mnemonics(self.disassemble(), self._device.chip.target)
