@@ -312,3 +312,11 @@ def test_malloc_is_unsupported_by_name(build):
     kernel = build("rocm-hostcall", body)
     with pytest.raises(wl.Unsupported, match="malloc"):
         run(kernel, data=[0, 0])
+
+
+def test_a_failed_assertion_is_named_before_the_fault_that_follows_it(build):
+    report = r"""printf("%s:%u: %s: Device-side assertion `%s' failed.\n", "a.hip", 9, "f", "x < 1");"""
+    with pytest.raises(
+        wl.KernelFault, match=r"assertion `x < 1` \(a.hip:9, in f\)\n  and then wrote 4 bytes"
+    ):
+        run(build("hip", report + "data[1 << 20] = 1;"))

@@ -31,6 +31,7 @@ _STOPS = {
     Stop.HALT: "halted itself",
     Stop.ILLEGAL_INSTRUCTION: "reached an illegal instruction",
     Stop.REGISTER_INDEX: "indexed register {detail}, which it does not have",
+    Stop.UNEQUAL_COPIES: "gave WMMA an operand, v{detail}, whose lanes from 16 up do not repeat the first 16",
 }
 
 

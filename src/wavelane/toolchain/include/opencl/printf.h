@@ -8,7 +8,7 @@
 int printf(__constant const char* format, ...);
 __WL_EXTERNAL void __wl_ask_for_printf_buffer(void) { printf(""); }
 
-// Calls `F` with each of up to 64 values, and a name for it.
+// Calls `F` with a format and each of up to 64 values, and a name for it.
 #define __WL_EACH_VALUE(F, ...) __WL_SCAN_64(__WL_NEXT_VALUE(F, __wl_value, __VA_ARGS__))
 #define __WL_NEXT_VALUE(F, name, value, ...) F(name, value) __VA_OPT__(__WL_LATER __WL_CALL(F, name##_, __VA_ARGS__))
 #define __WL_LATER() __WL_NEXT_VALUE
