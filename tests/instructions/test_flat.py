@@ -55,7 +55,7 @@ class Form(NamedTuple):
         return f"{mnemonic} {', '.join([*before, vaddr, *after, *saddr])} {modifiers}{flags}"
 
     def aim(self, state, addresses, size):
-        """Set the registers so that lanes come as near to these addresses as they can, and say where that is."""
+        """Set the registers so that lanes come as near to these addresses as they can, and say where."""
         scale = size if self.scales else 1
         # Only gfx1250 extends the sign of a lane's offset to 64 bits.
         may_be_negative = state.target == "gfx1250" or self.space == "scratch"
@@ -234,7 +234,9 @@ def test_asynchronous_transfers(mnemonic):
             state = pattern.state(bench)
             memory = Spread(bench).places(state, form, pattern, move.size)
             addresses = [64 + offset for offset in Pattern("scattered").offsets(bench, move.size, 4096)]
-            addresses[5] = 2**31 - 1  # how compilers switch a lane off
+            if move.is_load:  # how compilers switch a lane off, whatever its other address
+                addresses[5] = 2**31 - 1
+                state.set_v(ADDRESS, 5, 1 << 30, form.vgprs)
             state.fill_v(LDS_ADDRESS, addresses)
             local = [[state.in_lds(address + form.offset, move.size)] for address in addresses]
             sources, destinations = (memory, local) if move.is_load else (local, memory)

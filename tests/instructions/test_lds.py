@@ -170,7 +170,7 @@ def test_the_global_data_share_is_unsupported():
 
 @pytest.mark.parametrize("target", targets_with("ds_.*src2.*"))
 def test_atomics_with_their_operand_in_the_lds(target):
-    """It is a signed number of dwords away, from the offset or, if that has bit 15, from the address's top."""
+    """It is a signed number of dwords away, from the offset or, with its bit 15, from the address's top."""
     distances = {600: [600] * 64, 0x8000 - 600: [-600] * 64, 0x8000: [600, -700] * 32}
     names = mnemonics(target, "ds_.*src2.*")
     with lockstep(

@@ -90,7 +90,7 @@ class Form(NamedTuple):
         return f"{mnemonic} {', '.join(operands)}, s{SCALAR_OFFSET} {self.flags} offset:{self.offset} {flags}"
 
     def aim(self, state, descriptor, indices, offsets, scalar, size, *, is_whole=False):
-        """Set the registers, and give each lane's places: one for each dword, or None if that is out of range.
+        """Set the registers, and give each lane's places: one for each dword, or None out of range.
 
         With `is_whole`, all of them are in range or none.
         """
@@ -131,7 +131,7 @@ def forms(target):
 
 
 def descriptors(target, base):
-    """Every way of laying out and checking a buffer, each with about half of 64 records or 512 bytes in range."""
+    """Every way of laying out and checking a buffer, with sizes that leave some lanes out of range."""
     level = generation(target)
     if target == "gfx1250":
         layouts = [

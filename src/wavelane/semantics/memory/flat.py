@@ -150,7 +150,15 @@ def _copy(transfer: Transfer, wave: Wave, step: Step) -> None:
     memory, staging = access_of(wave, step, transfer.size), Staging(wave, transfer.dwords)
     piece = Piece(step.offsets["offset"].to(U64), wave.exec, wave.vgpr(step["vlds"].number).read)
     local = Access(Space.LDS, transfer.size, [piece])
-    source, destination = (memory, local) if "_to_lds" in step.mnemonic else (local, memory)
+    if "_to_lds" in step.mnemonic:
+        # Compilers switch a lane off with an LDS address that is out of range. It then fetches nothing.
+        lands = lanes_where(wave, lambda lanes: _address(piece, lanes).to(U32) < wave.allocation.lds_size)
+        source, destination = (
+            each._replace(pieces=[each.pieces[0]._replace(enabled=wave.exec & lands)])
+            for each in (memory, local)
+        )
+    else:
+        source, destination = local, memory
     wave.load(source, staging.deliver)
     wave.store(destination, staging.supply)
 
