@@ -152,9 +152,10 @@ def test_an_interrupt_stops_every_thread_and_leaves_the_gpu_usable(threads):
 
     with pytest.raises(KeyboardInterrupt):
         module["endless"].run(100, 64, [counter], progress=start_timer)
+    count_at_interrupt = counter[0]
     timer.join()
-    assert not [thread for thread in threading.enumerate() if thread.name == "wavelane worker"]
-    assert module["nothing"].run(7, 64, []).instructions == 7
+    assert module["nothing"].run(100_000, 64, []).instructions == 100_000
+    assert counter[0] == count_at_interrupt > 0
 
 
 def test_progress_counts_up_to_the_whole_grid():

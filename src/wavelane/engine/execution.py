@@ -5,6 +5,7 @@ missing handler, a fault, a stall) interrupts all workers, so that Python only e
 still.
 """
 
+import _thread
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -97,8 +98,7 @@ class Execution:
         finally:
             # If our own worker has finished, the next call takes over one of the others.
             self._grid.interrupted = 1
-            for helper in helpers:
-                helper.wait()
+            _dismiss(helpers)
 
     def _run_slice(self, worker: Worker) -> None:
         """Slices are sized by the clock, since an instruction can take 2 ns or 20 µs."""
@@ -205,17 +205,32 @@ class Execution:
         )
 
 
-class _Helper(threading.Thread):
-    def __init__(self, worker: Worker) -> None:
-        super().__init__(target=worker.run, args=(_UNLIMITED,), name="wavelane worker", daemon=True)
+class _Helper:
+    """Runs a worker on another thread until it finishes or is interrupted."""
 
-    def wait(self) -> None:
-        """Even through Ctrl-C: the caller is about to release memory that this thread may still be using."""
-        interrupt = None
-        while self.is_alive():
-            try:
-                self.join()
-            except KeyboardInterrupt as error:
-                interrupt = error
-        if interrupt:
-            raise interrupt
+    def __init__(self, worker: Worker) -> None:
+        self._worker: Worker | None = worker
+        self._running = threading.Lock()
+
+    def start(self) -> None:
+        """Unlike `threading.Thread`, this does not wait for the thread to come up."""
+        _thread.start_new_thread(self._run, ())
+
+    def _run(self) -> None:
+        with self._running:
+            if self._worker:
+                self._worker.run(_UNLIMITED)
+
+    def dismiss(self) -> None:
+        with self._running:
+            self._worker = None
+
+
+def _dismiss(helpers: Sequence[_Helper]) -> None:
+    """Even through Ctrl-C: the caller may release memory that they are still using."""
+    try:
+        for helper in helpers:
+            helper.dismiss()
+    except KeyboardInterrupt:
+        _dismiss(helpers)
+        raise

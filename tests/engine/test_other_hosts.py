@@ -1,0 +1,65 @@
+"""The emitted code must be right on hosts unlike this one."""
+
+import os
+import platform
+import subprocess
+import sys
+
+import pytest
+from llvmlite import binding
+
+from tests.support.assembly import assemble
+from wavelane.engine.codegen.dispatch import emit_library
+from wavelane.engine.codegen.handler import emit_handler
+from wavelane.engine.host_objects import undefined_symbols
+from wavelane.engine.shape import RegisterFile, Variant, split
+from wavelane.isa import TARGETS
+from wavelane.semantics.mode import Mode, Rounding
+
+ON_THE_FIRST_X86_64 = '''
+import numpy as np
+from llvmlite import binding
+binding.get_host_cpu_name = lambda: "x86-64"
+binding.get_host_cpu_features = binding.FeatureMap
+import wavelane as wl
+
+source = """extern "C" __global__ void test(const float* in, float* out) {
+    float x = in[threadIdx.x];
+    out[threadIdx.x] = __builtin_fmaf(__builtin_rintf(x), 0.5f, __builtin_floorf(x)) + (float)(_Float16)x / 3.0f;
+}"""
+x, out = np.linspace(-70, 70, 100, dtype=np.float32), np.zeros(100, np.float32)
+wl.Gpu("vega64").compile(source=source, language="hip")["test"].run(1, 100, [x, out])
+expected = np.rint(x) * np.float32(0.5) + np.floor(x) + x.astype(np.float16).astype(np.float32) / np.float32(3)
+np.testing.assert_array_equal(out, expected)
+'''
+
+SAMPLE = """
+    v_fma_f32 v0, v1, v2, v3
+    v_fma_f16 v0, v1, v2, v3
+    v_rndne_f64 v[0:1], v[2:3]
+    v_cmp_lt_u64 vcc, v[0:1], v[2:3]
+    v_mov_b32 v0, v1 row_shr:1
+    global_load_dwordx3 v[0:2], v[4:5], off
+    global_atomic_add_x2 v[0:1], v[4:5], v[2:3], off glc
+    s_cbranch_scc0 0
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 host")
+def test_a_host_without_avx_fma_or_half_conversions(tmp_path):
+    environment = os.environ | {"WAVELANE_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", ON_THE_FIRST_X86_64], env=environment, check=True, timeout=300)
+
+
+@pytest.mark.parametrize("rounding", [Rounding.NEAREST_EVEN, Rounding.UP])
+def test_handlers_compile_for_arm_and_need_no_library(rounding):
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    machine = binding.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine(opt=1)
+    target = TARGETS["gfx900"]
+    variant = Variant(target, 64, Mode(rounding, rounding), is_observed=False)
+    shapes = [
+        split(each, target, RegisterFile(256, 256)).shape for each in assemble("gfx900", SAMPLE).disassemble()
+    ]
+    for module in (emit_library(), emit_handler(variant, shapes)):
+        assert list(undefined_symbols(machine.emit_object(binding.parse_assembly(str(module))))) == []
