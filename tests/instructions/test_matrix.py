@@ -312,5 +312,5 @@ def test_rdna3_refuses_inputs_that_are_not_repeated():
     with one_wave("gfx1100", "v_wmma_f32_16x16x16_f16 v[16:23], v[0:7], v[8:15], 0") as wave:
         wave.vgprs[:] = 0
         wave.vgprs[15, 31] = 1
-        with pytest.raises(wl.Error, match="v_wmma_f32_16x16x16_f16"):
+        with pytest.raises(wl.KernelFault, match="v8, whose lanes from 16 up"):
             wave.step()

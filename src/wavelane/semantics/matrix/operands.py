@@ -99,7 +99,7 @@ class Operands:
             copy = register.read(Lanes(first + WMMA_LANES, CHUNK))
             difference.value |= register.read(Lanes(first, CHUNK)) ^ copy
         with when(~difference.value.across_lanes("or").is_zero, likely=False):
-            self.wave.stop(Stop.UNSUPPORTED_VALUE, place.number)
+            self.wave.stop(Stop.UNEQUAL_COPIES, place.number)
 
     def _source_lanes(self, side: Side) -> list[int] | None:
         """The other kinds of MFMA have their own uses for these fields."""
