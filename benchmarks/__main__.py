@@ -17,6 +17,11 @@ import wavelane as wl
 from benchmarks.workloads import GROUP_SIZE, REFERENCE, WORKLOADS, build_host_code
 
 KERNELS = REFERENCE / "kernels.cl"
+EXAMPLES = Path(__file__).parent.parent / "examples"
+MATRIX_EXAMPLES = {
+    **dict.fromkeys(("mi210", "mi300x", "mi355x"), ("gemm_cdna", 256)),
+    **dict.fromkeys(("rx7900xtx", "rx9070xt"), ("gemm_rdna", 128)),
+}
 REPEATS = 15
 
 
@@ -45,9 +50,8 @@ def slowdown(chip: str, engine: str, folder: Path) -> None:
         launch, on_host = partial(workload.launch, module, ours), partial(workload.run_on_host, host, theirs)
         _, simulated, _, native = best_times(time.process_time, launch, launch, on_host, on_host)
         ratios.append(simulated / native)
-        print(
-            f"  {workload.name:7}{ratios[-1]:6.1f}  {instructions / simulated / 1e6:5.0f} M wave-instructions/s"
-        )
+        rate = instructions / simulated / 1e6
+        print(f"  {workload.name:7}{ratios[-1]:6.1f}  {rate:5.0f} M wave-instructions/s")
     print(f"  {'mean':7}{statistics.geometric_mean(ratios):6.1f}")
 
 
@@ -60,6 +64,18 @@ def scaling(chip: str, engine: str, folder: Path) -> None:
             time.perf_counter, *(partial(workload.launch, each, arguments) for each in modules)
         )
         print(f"  {workload.name:7}{one / two:6.2f}  ({one * 1e3:.1f} ms on one)")
+
+
+def matrix(chip: str, engine: str, folder: Path) -> None:
+    side, tile = 512, 64
+    a, b = np.random.default_rng(1).random((2, side, side)).astype(np.float16)
+    arguments = [a, b, np.zeros((side, side), np.float32), side, side, side]
+    print(f"The examples' {side}^3 f16 GEMM on matrix cores, on one thread")
+    for each, (name, group_size) in MATRIX_EXAMPLES.items():
+        kernel = wl.Gpu(each, threads=1, engine=engine).compile(EXAMPLES / f"{name}.hip")[name]
+        launch = partial(kernel.run, (side // tile,) * 2, group_size, arguments)
+        (seconds,) = best_times(time.process_time, launch)
+        print(f"  {each:10}{side**3 / seconds / 1e9:5.1f} billion multiply-adds/s")
 
 
 def _saxpy_command(chip: str, folder: Path, groups: int) -> list[str]:
@@ -101,7 +117,7 @@ def memory(chip: str, engine: str, folder: Path) -> None:
 
 
 def main() -> None:
-    measurements = {each.__name__: each for each in (slowdown, scaling, start_up, memory)}
+    measurements = {each.__name__: each for each in (slowdown, scaling, matrix, start_up, memory)}
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", choices=measurements, action="append")
     parser.add_argument("--gpu", default="vega64")

@@ -62,3 +62,21 @@ def test_softmax(kernels, target):
 
     powers = np.exp(source.astype(np.float64))
     np.testing.assert_allclose(result, powers / powers.sum(axis=1, keepdims=True), rtol=1e-5)
+
+
+@pytest.mark.parametrize("target", ["gfx950", "gfx1250"])
+def test_scaled_matmul(kernels, target):
+    side, depth, rng = 64, 128, np.random.default_rng(3)
+    a, b = rng.normal(size=(2, side, depth)).astype(ml_dtypes.float8_e4m3fn)
+    scales = rng.integers(124, 130, (2, side, depth // 32), np.uint8)
+    c = np.full((side, side), np.nan, np.float32)
+
+    arguments = [a, scales[0], b.T.copy(), scales[1], c]
+    signature, constants = "*u8 *u8 *u8 *u8 *fp32", {"SIDE": side, "DEPTH": depth}
+    result = kernels.launch(
+        gpu_for(target), target, kernels.scaled_matmul, signature, constants, 1, arguments
+    )
+
+    assert any("_scale_" in mnemonic for mnemonic in result.mnemonics)
+    left, right = np.float64([a, b]) * np.repeat(2.0 ** (scales - 127.0), 32, axis=2)
+    np.testing.assert_allclose(c, left @ right.T, rtol=1e-5, atol=1e-4)

@@ -25,11 +25,12 @@ import wavelane as wl
 
 source = """extern "C" __global__ void test(const float* in, float* out) {
     float x = in[threadIdx.x];
-    out[threadIdx.x] = __builtin_fmaf(__builtin_rintf(x), 0.5f, __builtin_floorf(x)) + (float)(_Float16)x / 3.0f;
+    float whole = __builtin_fmaf(__builtin_rintf(x), 0.5f, __builtin_floorf(x));
+    out[threadIdx.x] = whole + (float)(_Float16)x / 3.0f;
 }"""
 x, out = np.linspace(-70, 70, 100, dtype=np.float32), np.zeros(100, np.float32)
 wl.Gpu("vega64").compile(source=source, language="hip")["test"].run(1, 100, [x, out])
-expected = np.rint(x) * np.float32(0.5) + np.floor(x) + x.astype(np.float16).astype(np.float32) / np.float32(3)
+expected = np.rint(x) * 0.5 + np.floor(x) + x.astype(np.float16).astype(np.float32) / 3
 np.testing.assert_array_equal(out, expected)
 '''
 

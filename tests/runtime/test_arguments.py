@@ -171,7 +171,12 @@ def test_local_arguments_get_their_own_aligned_lds(target):
 
 
 def test_without_metadata_arguments_are_laid_out_like_a_struct_and_need_their_types():
-    body = "s_load_dwordx4 s[4:7], s[0:1], 0\n s_waitcnt 0\n v_mov_b32 v1, s4\n global_store_dword v0, v1, s[6:7]"
+    body = """
+        s_load_dwordx4 s[4:7], s[0:1], 0
+        s_waitcnt 0
+        v_mov_b32 v1, s4
+        global_store_dword v0, v1, s[6:7]
+    """
     kernel, out = assemble("gfx900", body)["test"], np.zeros(1, np.int32)
     kernel.run(1, 1, [np.int32(-9), out])
     assert out[0] == -9

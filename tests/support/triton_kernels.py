@@ -30,6 +30,19 @@ def softmax(source, result, length, BLOCK: tl.constexpr):  # noqa: N803
     tl.store(result + places, powers / tl.sum(powers), inside)
 
 
+@triton.jit
+def scaled_matmul(a, a_scales, b, b_scales, c, SIDE: tl.constexpr, DEPTH: tl.constexpr):  # noqa: N803
+    """FP8 matrices, with a power of two for each 32 elements along k."""
+    sides, depths, blocks = tl.arange(0, SIDE), tl.arange(0, DEPTH), tl.arange(0, DEPTH // 32)
+    scale_places = sides[:, None] * (DEPTH // 32) + blocks[None, :]
+    a_tile = tl.load(a + sides[:, None] * DEPTH + depths[None, :])
+    b_tile = tl.load(b + depths[:, None] * SIDE + sides[None, :])
+    sums = tl.dot_scaled(
+        a_tile, tl.load(a_scales + scale_places), "e4m3", b_tile, tl.load(b_scales + scale_places), "e4m3"
+    )
+    tl.store(c + sides[:, None] * SIDE + sides[None, :], sums)
+
+
 def launch(gpu, target, function, signature, constants, groups, args, **options):
     """Compile `function` and run its code object. `signature` gives Triton's type for each of `args`.
 
