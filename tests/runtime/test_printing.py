@@ -3,6 +3,7 @@
 import ctypes
 import dataclasses
 import itertools
+import os
 import platform
 import random
 import struct
@@ -17,6 +18,7 @@ from wavelane.runtime.printing import Transcript
 from wavelane.runtime.printing.values import SizedValues, SlottedValues, until_nul
 
 LIMIT = 16 << 20
+ROCM = os.environ.get("WAVELANE_TEST_ROCM", "").split(os.pathsep)[0]  # empty for the usual places
 
 needs_glibc = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="compares with glibc's printf")
 
@@ -55,11 +57,11 @@ def build(monkeypatch):
 
     def build(dialect, body, target="gfx900", options=(), gpu=None):
         dialect = DIALECTS[dialect]
-        monkeypatch.setenv("WAVELANE_ROCM", "" if dialect.needs_rocm else "none")
+        monkeypatch.setenv("WAVELANE_ROCM", ROCM if dialect.needs_rocm else "none")
         source = KERNELS[dialect.language].format(body).replace("kernel ", f"{dialect.preamble} kernel ", 1)
         gpu = gpu or gpu_for(target)
         if dialect.needs_rocm and not has_rocm(gpu):
-            pytest.skip(f"no ROCm device libraries for {target}; set ROCM_PATH")
+            pytest.skip(f"no ROCm device libraries for {target}; set WAVELANE_TEST_ROCM")
         module = gpu.compile(source=source, language=dialect.language, options=[*dialect.options, *options])
         assert (module.build.libraries != "none") == dialect.needs_rocm
         return module["test"]
