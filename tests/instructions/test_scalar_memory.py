@@ -18,9 +18,7 @@ class Operands:
         self.size, self._is_buffer = size, "buffer" in mnemonic
         both = [(True, 20)] * (generation(target) >= 9)
         negative = [(False, -20)] * (generation(target) >= 9 and not self._is_buffer)
-        self._has_register, self._immediate = pick(
-            [(True, 0), (False, 20), *both, *negative], mnemonic, target
-        )
+        self._has_register, self._immediate = pick([(True, 0), (False, 20), *both, *negative], mnemonic)
         self._scale = 64 if "scratch" in mnemonic else 1
         encoded = self._immediate // 4 if generation(target) < 8 else self._immediate
         offsets = f"s{OFFSET}" + f" offset:{encoded}" * bool(encoded) if self._has_register else str(encoded)

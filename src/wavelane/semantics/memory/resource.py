@@ -41,7 +41,7 @@ class Resource:
         self.base = join(low, high).field(0, 48)
         self.adds_lane = self._flags.bit(23)
         self.format = self._flags.field(12, 6 if has(Feature.BUFFER_TWO_BIT_SWIZZLE) else 7)
-        self.selects = [self._flags.field(3 * component, 3) for component in range(4)]
+        self.selects = self._flags.field(0, 12)  # three bits for each component
         self._data_format = self.format if has(Feature.BUFFER_OOB_SELECT) else self.format >> 3
         self._row_shift = self._flags.field(21, 2) + 3
         self._plain_stride = self._stride = high.field(16, 14)

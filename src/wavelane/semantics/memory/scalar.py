@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 
 from wavelane.isa.operands import Kind
-from wavelane.semantics.apply.operands import dwords_of, uniform
+from wavelane.semantics.apply.operands import dwords_of, uniform, uniform_dwords
 from wavelane.semantics.language import U32, U64, Pointer, counting, either, when
 from wavelane.semantics.memory.atomics import ATOMICS, Atomic
 from wavelane.semantics.memory.resource import untyped_resource
@@ -83,7 +83,8 @@ def _store(transfer: Transfer, wave: Wave, step: Step) -> None:
 def _atomic(atomic: Atomic, wave: Wave, step: Step) -> None:
     piece, data = _Addressing(wave, step, atomic.size).piece(0), step["sdata"]
     access = Access(Space.GLOBAL, atomic.size, [piece], scope_of(step, is_atomic=True))
-    change = atomic.applied(wave, Space.GLOBAL, dwords_of(wave, data))
+    operands = uniform_dwords(wave, data)[: data.dwords]
+    change = atomic.applied(wave, Space.GLOBAL, lambda _: operands)
     if not step.modifier("glc"):
         wave.update(access, change, None)
         return

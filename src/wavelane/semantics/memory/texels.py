@@ -5,17 +5,18 @@ A format is known only at run time, since a resource can name it.
 
 import functools
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
 from wavelane.isa.dialect import load_dialect
 from wavelane.isa.formats import DATA_FORMATS, BufferFormat, unified_formats
 from wavelane.isa.targets import Target
-from wavelane.semantics.language import F16, F32, I32, U32, Bool, first_of, select
+from wavelane.semantics.language import F16, F32, I32, U32, Bool, Pointer, first_of, select, when
 from wavelane.semantics.mode import Mode, Rounding, in_mode
 
 CHANNELS = 4
+_NUMBERS = 128  # of formats
 _WIDTH_BITS = 6
 _NUMBER_SHIFT = CHANNELS * _WIDTH_BITS
 _HALF_MAGNITUDE_BITS = 15
@@ -41,8 +42,9 @@ class Format(NamedTuple):
     @classmethod
     def numbered(cls, target: Target, number: U32) -> "Format":
         """By the format field of an instruction."""
-        cases = [(number == key, U32(_packed(each))) for key, each in _formats(target).items()]
-        return cls(first_of(*cases, otherwise=U32(0)))
+        formats, table = _formats(target), Pointer.on_stack(4 * _NUMBERS)
+        table.store(U32.per_lane([_packed(formats[key]) if key in formats else 0 for key in range(_NUMBERS)]))
+        return cls((table + (number & (_NUMBERS - 1)) * 4).load(U32))
 
     @property
     def number(self) -> U32:
@@ -68,11 +70,10 @@ class Format(NamedTuple):
         widths = (select(channel > lower, self.width(U32(lower)), 0) for lower in range(CHANNELS))
         return functools.reduce(U32.__add__, widths)
 
-    def decode(self, texel: Sequence[U32], channel: U32) -> U32:
+    def decode(self, texel: Pointer, channel: U32) -> U32:
         """A channel as a 32-bit integer or float."""
         start, width = self._bits_below(channel), self.width(channel)
-        dword = first_of(*((start >> 5 == index, texel[index]) for index in range(3)), otherwise=texel[3])
-        on_top = (dword >> start) << (32 - width)
+        on_top = (_dword_with(texel, start).load(U32) >> start) << (32 - width)
         unsigned, signed = on_top >> (32 - width), on_top.to(I32) >> (32 - width)
         whole = select(self._is_signed, signed, unsigned.to(I32))
         with in_mode(Mode()):
@@ -87,14 +88,15 @@ class Format(NamedTuple):
         )
         return select(width != 0, value, 0)
 
-    def encode(self, channels: Sequence[U32]) -> list[U32]:
-        """The dwords of a texel. Values beyond a channel's range are clamped to it."""
-        texel = [U32(0)] * CHANNELS
-        for channel, value in enumerate(channels):
-            start, width = self._bits_below(U32(channel)), self.width(U32(channel))
-            bits = select(width != 0, (self._encoded(value, width) << (32 - width)) >> (32 - width), 0)
-            texel = [old | select(start >> 5 == index, bits << start, 0) for index, old in enumerate(texel)]
-        return texel
+    def encode(self, texel: Pointer, channel: U32, value: U32) -> None:
+        """Add a channel to a texel that began as zeros. A value beyond its range is clamped."""
+        start, width = self._bits_below(channel), self.width(channel)
+        with when(width != 0):
+            bits, dword = (
+                (self._encoded(value, width) << (32 - width)) >> (32 - width),
+                _dword_with(texel, start),
+            )
+            dword.store(dword.load(U32) | (bits << start))
 
     def _encoded(self, value: U32, width: U32) -> U32:
         largest, real = self._largest(width).to(I32), value.view(F32)
@@ -137,6 +139,10 @@ class Format(NamedTuple):
     def _missing_half_bits(width: U32) -> U32:
         """Floats of 10 and 11 bits are halves without their sign and their lowest bits."""
         return U32(_HALF_MAGNITUDE_BITS).saturating_sub(width)
+
+
+def _dword_with(texel: Pointer, bit: U32) -> Pointer:
+    return texel + bit.field(5, 2) * 4
 
 
 def _truncated(value: F32) -> F16:

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 from wavelane.isa.features import Feature
 from wavelane.semantics.apply.operands import dwords_of
-from wavelane.semantics.language import U32, Lanes, each_set_bit, either, first_of, select
+from wavelane.semantics.language import (
+    U32,
+    Lanes,
+    Pointer,
+    counting,
+    each_set_bit,
+    either,
+    first_of,
+    select,
+)
 from wavelane.semantics.memory import lds
 from wavelane.semantics.memory.buffer import MODIFIERS, Addressing
 from wavelane.semantics.memory.resource import Resource
@@ -19,6 +28,7 @@ from wavelane.semantics.wave import Access, Deliver, Space, Step, Wave, require
 # A resource's dst_sel picks zero, one, or from here on a channel.
 _ONE = 1
 _FIRST_CHANNEL = 4
+_EACH_ITS_OWN = 0o7654
 _UNSPECIFIED = "the manuals leave open how values round into a format, and what its absent channels read as"
 
 
@@ -35,17 +45,17 @@ class _Typed:
         self._resource = resource = Resource(wave, step["srsrc"], is_typed=True)
         if step.mnemonic.startswith("tbuffer"):
             number = step.offsets["format"].to(U32)
-            self.selects = [U32(_FIRST_CHANNEL + channel) for channel in range(CHANNELS)]
+            self._selects = U32(_EACH_ITS_OWN)
         else:
-            number, self.selects = resource.format, resource.selects
+            number, self._selects = resource.format, resource.selects
             if not wave.target.has(Feature.BUFFER_OOB_SELECT):  # its two parts are the other way round here
                 number = (number >> 3) | (number.field(0, 3) << 4)
-        self.format = Format.numbered(wave.target, number)
-        require(wave, (self.format.packed != 0) | ~resource.is_bound, number)
+        self._format = Format.numbered(wave.target, number)
+        require(wave, (self._format.packed != 0) | ~resource.is_bound, number)
 
     def with_access(self, perform: Callable[[Access], None]) -> None:
         """A texel moves as one or two bytes, or as dwords. It is in range as a whole or not at all."""
-        addressing, size = Addressing(self._wave, self._step, self._resource), self.format.size
+        addressing, size = Addressing(self._wave, self._step, self._resource), self._format.size
 
         def in_units(unit: int, count: int) -> Access:
             pieces = [
@@ -60,25 +70,44 @@ class _Typed:
             with large:
                 perform(in_units(4, CHANNELS))
 
-    def selected(self, texel: Sequence[U32], component: int) -> U32:
-        choice = self.selects[component]
-        constant = select((choice == _ONE) & self._resource.is_bound, self.format.one, 0)
-        return select(choice >= _FIRST_CHANNEL, self.format.decode(texel, choice & 3), constant)
+    def _select(self, component: U32) -> U32:
+        return self._selects.field(component * 3, 3)
 
-    def channels(self, components: Sequence[U32]) -> list[U32]:
-        """Each channel takes the component that would be loaded from it."""
+    def unpack(self, dwords: Sequence[U32], components: _Components) -> list[U32]:
+        """One lane's components, from its texel."""
+        texel, values = _in_a_row(dwords), Pointer.on_stack(4 * CHANNELS)
+        with counting(components.length) as component:
+            choice = self._select(component)
+            constant = select((choice == _ONE) & self._resource.is_bound, self._format.one, 0)
+            value = select(choice >= _FIRST_CHANNEL, self._format.decode(texel, choice & 3), constant)
+            (values + component * 4).store(self._format.to_half(value) if components.half else value)
+        return _dwords_at(values)[: components.length]
+
+    def pack(self, values: Sequence[U32], components: _Components) -> list[U32]:
+        """One lane's texel. Each channel takes the component that would be loaded from it."""
         repeats = self._wave.target.has(Feature.STORES_REPEAT_FIRST_COMPONENT)
-        values = [*components, *[components[0] if repeats else U32(0)] * CHANNELS]
-        return [
-            first_of(
+        supplied = [*values, *[values[0] if repeats else U32(0)] * CHANNELS]
+        texel = _in_a_row([U32(0)] * CHANNELS)
+        with counting(CHANNELS) as channel:
+            value = first_of(
                 *(
-                    (choice == _FIRST_CHANNEL + channel, value)
-                    for choice, value in zip(self.selects, values, strict=False)
+                    (self._select(U32(index)) == channel + _FIRST_CHANNEL, supplied[index])
+                    for index in range(CHANNELS)
                 ),
                 otherwise=U32(0),
             )
-            for channel in range(CHANNELS)
-        ]
+            self._format.encode(texel, channel, self._format.from_half(value) if components.half else value)
+        return _dwords_at(texel)
+
+
+def _in_a_row(dwords: Sequence[U32]) -> Pointer:
+    place = Pointer.on_stack(4 * CHANNELS)
+    place.store(U32.concatenated(dwords))
+    return place
+
+
+def _dwords_at(place: Pointer) -> list[U32]:
+    return [(place + 4 * index).load(U32) for index in range(CHANNELS)]
 
 
 def _is_packed(wave: Wave, components: _Components) -> bool:
@@ -95,8 +124,7 @@ def _load(components: _Components, wave: Wave, step: Step) -> None:
         wave.load(access, from_bytes if access.size == 1 else texels.deliver)
 
     def registers(lanes: Lanes) -> list[U32]:
-        values = [typed.selected(texels.supply(lanes), index) for index in range(components.length)]
-        values = [typed.format.to_half(value) for value in values] if components.half else values
+        values = typed.unpack(texels.supply(lanes), components)
         if not (components.half and _is_packed(wave, components)):
             return values
         dwords = [low | (high << 16) for low, high in zip(values[::2], values[1::2], strict=False)]
@@ -122,8 +150,7 @@ def _store(components: _Components, wave: Wave, step: Step) -> None:
         if _is_packed(wave, components):
             halves = [half for dword in values for half in (dword, dword >> 16)]
             values = halves[components.half is Half.HIGH :][: components.length]
-        values = [typed.format.from_half(value) for value in values] if components.half else values
-        texels.deliver(Lanes(lane), typed.format.encode(typed.channels(values)))
+        texels.deliver(Lanes(lane), typed.pack(values, components))
 
     def as_bytes(lanes: Lanes) -> list[U32]:
         dword = texels.supply(lanes)[0]
