@@ -218,3 +218,10 @@ def test_bpermute_stays_within_each_half_of_a_wave64_on_gfx10_and_gfx11(target, 
         wave.v[1, [0, 63]], wave.v[2] = (4 * 40, 4 * 3), np.arange(64)
         wave.run(line)
         assert list(wave.v[0, [0, 63]]) == expected
+
+
+def test_arithmetic_that_changes_no_number_still_quiets_a_nan():
+    """Before gfx900, this is how LLVM quiets the operands of a minimum."""
+    lines = ["v_mul_f32 v0, 1.0, v1", "v_fma_f32 v0, v1, 1.0, neg(0)"]
+    assert results("gfx803", [(line, SIGNALLING_NAN) for line in lines]) == [QUIET_NAN] * len(lines)
+    assert results("gfx803", [("v_mul_f16 v0, 1.0, v1", 0x7C01)]) == [0x7E01]

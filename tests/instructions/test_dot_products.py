@@ -50,6 +50,13 @@ def integer_dot_rules(count, bits):
 RULES = [
     Rule("v_dot2_f32_b?f16", "f32 = 2xt 2xt f32", float_dot, ulps=1),
     Rule("v_dot2(c|acc)_f32_b?f16", "f32 = 2xt 2xt @f32", float_dot, ulps=1),
+    Rule(
+        "v_dot2c_f32_bf16",
+        "f32 = 2xt 2xt @f32",
+        lambda a, b, c: float_dot([-a[0], a[1]], [b[0], -b[1]], c),
+        around=("-{}", "|{}|"),
+        ulps=1,
+    ),
     Rule("v_dot2_b?f16_b?f16", "t = 2xt 2xt t", float_dot, ulps=1),
     Rule(
         "v_dot2_f32_f16",

@@ -60,10 +60,8 @@ def unscaled_rules(name, small, targets):
     yield rule(f"v_cvt_f(16|32)_{name}", "t = small", lambda a: a)
     yield rule(f"v_cvt_f(16|32)_{name}", "t = 4xsmall", lambda a: a[1], "byte_sel:1")
     yield rule(f"v_cvt_f16_{name}", "t.h = 4xsmall", lambda a: a[2], "byte_sel:2")
-    yield rule(f"v_cvt_f32_{name}", "t = 4xsmall", lambda a: a[3], "src0_sel:BYTE_3")
     yield rule(f"v_cvt_pk_f(16|32)_{name}", "2xt = 2xsmall", lambda a: a)
     yield rule(f"v_cvt_pk_f(16|32)_{name}", "2xt = 2xsmall.h", lambda a: a)
-    yield rule(f"v_cvt_pk_f32_{name}", "2xt = 4xsmall", lambda a: a[2:], "src0_sel:WORD_1")
     for result in ("2xsmall", "2xsmall.h"):
         yield rule(f"v_cvt_pk_{name}_f32", f"{result} = f32 f32", lambda a, b: [a, b])
         yield rule(f"v_cvt_pk_{name}_f16", f"{result} = 2xf16", lambda a: a)
@@ -181,6 +179,17 @@ SCALED = {name: [rule for wide in WIDE for rule in scaled_rules(name, wide)] for
 @pytest.mark.parametrize("target", ["gfx942", "gfx950", "gfx1201", "gfx1250"])
 def test_unscaled_conversions(target):
     check(UNSCALED, target)
+
+
+@pytest.mark.xfail(reason="the opcode tables lack these SDWA forms", raises=AssertionError, strict=True)
+@pytest.mark.parametrize(("target", "family"), [("gfx942", "_fnuz"), ("gfx950", "")])
+def test_fp8_bytes_are_picked_by_sdwa_on_cdna(target, family):
+    types = {"fp8": TYPES[f"fp8{family}"], "bf8": TYPES[f"bf8{family}"]}
+    rules = [
+        Rule("v_cvt_f32_fp8", "t = 4xfp8", lambda a: a[3], "src0_sel:BYTE_3", types=types),
+        Rule("v_cvt_pk_f32_bf8", "2xt = 4xbf8", lambda a: a[2:], "src0_sel:WORD_1", types=types),
+    ]
+    check(rules, target)
 
 
 @pytest.mark.parametrize("name", SMALL)

@@ -104,7 +104,7 @@ def _register(letter, first, dwords):
 def _text(form, line):
     letter, vcc = "s" if line.is_scalar else "v", "vcc" if form.wave_size == 64 else "vcc_lo"
     high, sources, operands = _high_halves(form, line.signature), _source_slots(form), []
-    for slot in form.slots:
+    for slot in (slot for slot in form.slots if "hidden" not in slot.flags):
         index = sources.index(slot) if slot in sources else None
         first = line.registers.get(index) if index is not None else line.destination
         if index in line.constants:

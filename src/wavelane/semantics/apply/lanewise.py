@@ -28,7 +28,7 @@ from wavelane.semantics.mode import Denormals
 from wavelane.semantics.registry import Definition, Function, define, find_definition
 from wavelane.semantics.wave import Place, Step, Wave
 
-_MODIFIERS = dpp.MODIFIERS | sdwa.MODIFIERS | {"clamp", "omod", "op_sel", "op_sel_hi", "neg_lo", "neg_hi"}
+MODIFIERS = dpp.MODIFIERS | sdwa.MODIFIERS | {"clamp", "omod", "op_sel", "op_sel_hi", "neg_lo", "neg_hi"}
 _DESTINATION_HALF = 1 << 3  # in op_sel
 # Where 16-bit results usually clear the other half of their register, Vega exempts these.
 _KEEPS_OTHER_HALF = re.compile(
@@ -137,7 +137,7 @@ class _Application:
     def _register_contents(self, place: Place, lanes: Lanes, result: Any) -> Dwords:
         step, register = self._step, self._wave.vgpr(place.number)
         dwords = packed_dwords(result)
-        if step.modifier("sdwa"):
+        if sdwa.places_result(step):
             return [sdwa.deposit(dwords[0], step, lambda: register.read(lanes)), *dwords[1:]]
         if not isinstance(result, Value) or result.BITS != 16:
             self._refuse_op_sel(_DESTINATION_HALF, place)
@@ -178,7 +178,7 @@ def vector(
     def register(function: Function) -> Function:
         for mnemonic in (mnemonics or function.__name__).split():
             formula = Formula(function, mnemonic, denormals, packed, op_sel)
-            modifiers = _MODIFIERS.union(formula.keywords)
+            modifiers = MODIFIERS.union(formula.keywords)
             define(mnemonic, Definition(Lanewise(formula, **placement), modifiers, inexact=inexact))
         return function
 

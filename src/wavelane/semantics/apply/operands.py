@@ -10,7 +10,6 @@ from wavelane.semantics.language import (
     BF16,
     F16,
     F32,
-    F64,
     I32,
     I64,
     U32,
@@ -201,8 +200,7 @@ def _signed(value: Any, *, neg: bool, absolute: bool) -> Any:
         return value
     bits, sign = (value.bits if isinstance(value, Float) else value), 1 << (value.BITS - 1)
     bits = bits & (sign - 1) if absolute else bits
-    result = (bits ^ sign if neg else bits).view(type(value))
-    return result.fenced() if neg and isinstance(result, F32 | F64) else result
+    return (bits ^ sign if neg else bits).view(type(value))
 
 
 def flag_of(mask: U64) -> Callable[[Lanes], Bool]:

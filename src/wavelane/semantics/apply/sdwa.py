@@ -25,6 +25,11 @@ def _start_and_count(selector: int) -> tuple[int, int]:
     return (8 * selector, 8) if selector < 4 else (16 * (selector - 4), 16)
 
 
+def places_result(step: Step) -> bool:
+    """Conversions from FP8 use SDWA only to pick their source."""
+    return bool(step.modifier("sdwa")) and not step.mnemonic.endswith(("_fp8", "_bf8"))
+
+
 def extract(dword: U32, step: Step, position: int, *, sext: bool) -> U32:
     start, count = _start_and_count(step.modifier(f"src{position}_sel"))
     return dword.to(I32 if sext else U32).field(start, count).to(U32)

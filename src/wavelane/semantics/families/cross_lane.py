@@ -112,9 +112,12 @@ def v_permlane64_b32(wave: Wave, step: Step) -> None:
         pull(wave, step, step["src0"], lambda lanes: lanes.index ^ _HALF_WAVE, reads_inactive=True)
 
 
-@instruction("v_permlane16_swap_b32 v_permlane32_swap_b32")
+@instruction("v_permlane16_swap_b32 v_permlane32_swap_b32", modifiers="op_sel fi bound_ctrl")
 def swap_rows(wave: Wave, step: Step) -> None:
-    """The upper rows of the destination change places with the lower rows of the source."""
+    """The upper rows of the destination change places with the lower rows of the source.
+
+    The manuals have it read inactive lanes, whatever its modifiers say.
+    """
     distance = _ROW if "permlane16" in step.mnemonic else _HALF_WAVE
     partners = [lane ^ distance for lane in range(wave.size)]
     upper_rows = sum(1 << lane for lane in range(wave.size) if lane & distance)

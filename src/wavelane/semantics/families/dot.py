@@ -3,28 +3,45 @@
 import functools
 import itertools
 import operator
+from dataclasses import replace
 
 from wavelane.isa.targets import Target
-from wavelane.semantics.apply.lanewise import vector
+from wavelane.semantics.apply.lanewise import MODIFIERS, vector
 from wavelane.semantics.apply.operands import Dwords, Pair
 from wavelane.semantics.families.small_floats import small_format
 from wavelane.semantics.language import F32, F64, I32, I64, U32, U64, F, Integer, N, select
 from wavelane.semantics.language.floats import widen
 from wavelane.semantics.mode import Denormals, Rounding, rounding_to
+from wavelane.semantics.registry import delegate, instruction
+from wavelane.semantics.wave import Step, Wave
 
 _ADDEND = 1 << 2  # in neg_lo and neg_hi
 _ROUNDED_ONCE = "rounded once; chips differ in how they round and flush inside the sum"
+_SUMMED_IN_DOUBLE = "summed in double precision; chips differ in how they round inside the sum"
 
 
 def _float_dot(a: Pair[F], b: Pair[F], c: F64) -> F64:
-    return (a.low.to(F64) * b.low.to(F64) + a.high.to(F64) * b.high.to(F64)).sum_rounded_to_odd(c)
+    """Rounded to odd. The errors of both sums count, since `c` may cancel the larger product."""
+    products, first_error = (a.low.to(F64) * b.low.to(F64)).sum_and_error(a.high.to(F64) * b.high.to(F64))
+    total, second_error = products.sum_and_error(c)
+    error = first_error.sum_rounded_to_odd(second_error)
+    return select(total.is_finite & ~error.is_zero, total.sum_rounded_to_odd(error), total)
 
 
 @vector("v_dot2_f32_f16 v_dot2_f32_bf16", op_sel=True, inexact=_ROUNDED_ONCE)
-@vector("v_dot2c_f32_f16 v_dot2c_f32_bf16 v_dot2acc_f32_f16 v_dot2acc_f32_bf16", inexact=_ROUNDED_ONCE)
+@vector("v_dot2c_f32_f16 v_dot2acc_f32_f16 v_dot2acc_f32_bf16", inexact=_ROUNDED_ONCE)
 def dot_to_single(a: Pair[F], b: Pair[F], c: F32, *, neg_lo: int) -> F32:
     with rounding_to(Rounding.NEAREST_EVEN):
         return _float_dot(a, b, (-c if neg_lo & _ADDEND else c).to(F64)).to(F32)
+
+
+@instruction(modifiers=" ".join(MODIFIERS), inexact=_ROUNDED_ONCE)
+def v_dot2c_f32_bf16(wave: Wave, step: Step) -> None:
+    """Its neg and abs bits act as neg_lo and neg_hi."""
+    first, second = step.sources
+    places = tuple(replace(place, neg=False, abs=False) for place in step.places)
+    signs = {"neg_lo": first.neg | second.neg << 1, "neg_hi": first.abs | second.abs << 1}
+    delegate("v_dot2acc_f32_bf16", wave, replace(step, places=places, modifiers={**step.modifiers, **signs}))
 
 
 @vector("v_dot2_f16_f16 v_dot2_bf16_bf16", inexact=_ROUNDED_ONCE)
@@ -34,7 +51,7 @@ def dot_to_half(a: Pair[F], b: Pair[F], c: F) -> F:
 
 
 def _define_fp8_dot(first: str, second: str) -> None:
-    @vector(f"v_dot4_f32_{first}_{second}", denormals=Denormals.KEEP, inexact=_ROUNDED_ONCE)
+    @vector(f"v_dot4_f32_{first}_{second}", denormals=Denormals.KEEP, inexact=_SUMMED_IN_DOUBLE)
     def dot_of_fp8(a: U32, b: U32, c: F32, *, neg_lo: int, neg_hi: int, target: Target) -> F32:
         """Here neg_hi takes the magnitude of `c`."""
         c = abs(c) if neg_hi & _ADDEND else c

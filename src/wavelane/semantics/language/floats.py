@@ -66,7 +66,7 @@ class Float(Ordered):
 
     def _arithmetic(self, instruction: str, other: Self | float) -> Self:
         operand = other if isinstance(other, Float) else type(self)(other)
-        return self._rounded(lambda a, b: a._apply(instruction, b).raw, self, operand)
+        return self._rounded(lambda a, b: a._apply(instruction, b).raw, self.fenced(), operand.fenced())
 
     def _compare(self, relation: str, other: Self | float) -> Bool:
         return Bool(builder().fcmp_ordered(relation, *self.aligned_with(other)))
@@ -90,7 +90,8 @@ class Float(Ordered):
         return self.from_bits(self.bits & (self.FORMAT.sign - 1))
 
     def fma(self, factor: Self, addend: Self) -> Self:
-        return self._rounded(lambda a, b, c: a._call("fma", b, c).raw, self, factor, addend)
+        operands = (each.fenced() for each in (self, factor, addend))
+        return self._rounded(lambda a, b, c: a._call("fma", b, c).raw, *operands)
 
     def sqrt(self) -> Self:
         return self._rounded(lambda a: a._call("sqrt").raw, self)
@@ -148,7 +149,7 @@ class Float(Ordered):
         return self.bits & self.FORMAT.infinity == 0
 
     def fenced(self) -> Self:
-        """Keeps LLVM from merging a negation into a later sum, which would lose a NaN's sign."""
+        """Keeps LLVM from dropping a product with 1, which quiets a NaN, or merging a negation into a sum."""
         return self._call("arithmetic.fence")
 
     def quieted(self) -> Self:
@@ -170,12 +171,16 @@ class Float(Ordered):
         """For exponents of normal numbers."""
         return cls.from_bits((exponent + cls.FORMAT.bias).to(UNSIGNED[cls.BITS]) << cls.FORMAT.fraction_bits)
 
-    def sum_rounded_to_odd(self, other: Self) -> Self:
-        """A sum that can be rounded again, to two bits fewer or less, as if it were exact."""
+    def sum_and_error(self, other: Self) -> tuple[Self, Self]:
+        """The nearest sum and, if that is finite, exactly what it lacks."""
         with rounding_to(Rounding.NEAREST_EVEN):
             total = self + other
             others_share = total - self
-            error = (self - (total - others_share)) + (other - others_share)
+            return total, (self - (total - others_share)) + (other - others_share)
+
+    def sum_rounded_to_odd(self, other: Self) -> Self:
+        """A sum that can be rounded again, to two bits fewer or less, as if it were exact."""
+        total, error = self.sum_and_error(other)
         inward = (error.is_negative ^ total.is_negative).to(UNSIGNED[self.BITS])
         return select(~error.is_zero & error.is_finite, self.from_bits((total.bits - inward) | 1), total)
 
