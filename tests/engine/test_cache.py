@@ -9,7 +9,12 @@ import sys
 import pytest
 
 from tests.support.assembly import assemble
+from wavelane.engine import handlers
+from wavelane.engine.codegen.handler import emit_handler
 from wavelane.engine.host_objects import undefined_symbols
+from wavelane.engine.shape import RegisterFile, Variant, split
+from wavelane.isa import TARGETS
+from wavelane.semantics.mode import Denormals, Mode
 from wavelane.storage import DiskCache, replacing
 
 BODY = """
@@ -112,3 +117,22 @@ def test_code_that_needs_a_missing_function_is_refused():
     assert list(undefined_symbols(jit()._compile(calling("sched_yield")))) == ["sched_yield"]
     with pytest.raises(wl.Unsupported, match="no_such_function"):
         jit()._compile(calling("no_such_function"))
+
+
+def test_a_handler_is_shared_only_between_targets_and_modes_that_it_cannot_tell_apart(tmp_path, monkeypatch):
+    monkeypatch.setenv("WAVELANE_CACHE_DIR", str(tmp_path))
+    emitted = []
+    monkeypatch.setattr(
+        handlers, "emit_handler", lambda *given: emitted.append(given) or emit_handler(*given)
+    )
+    add, add_halves = assemble("gfx900", "v_add_u32 v0, v1, v2\n v_add_f16 v0, v1, v2").disassemble()[:2]
+
+    def module(instruction, target, mode):
+        shape = split(instruction, TARGETS["gfx900"], RegisterFile(256, 256)).shape
+        return handlers.module_for.__wrapped__(Variant(TARGETS[target], 64, mode, False), shape)
+
+    keeping, flushing = Mode(), Mode(other_denormals=Denormals.FLUSH)
+    assert module(add, "gfx900", keeping) == module(add, "gfx906", flushing)
+    assert len(emitted) == 1
+    variants = [("gfx900", keeping), ("gfx900", flushing), ("gfx1030", keeping)]
+    assert len({module(add_halves, *variant) for variant in variants}) == 3

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import hashlib
+import json
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -18,10 +19,12 @@ from wavelane.storage import DiskCache
 _PACKAGE = Path(__file__).parent.parent
 _SOURCES = ("engine/**/*.py", "semantics/**/*.py", "isa/*.py", "isa/tables/*.ini")
 
+Facts = dict[str, str]
+
 
 class Jit:
-    """Many requests come to the same code, on different targets for one. So a request names code by a hash of
-    its IR, and the machine code is kept under that hash."""
+    """A module's name is a hash of its IR. The disk cache leads from requests to names, and on to machine
+    code."""
 
     def __init__(self) -> None:
         binding.initialize_native_target()
@@ -37,21 +40,30 @@ class Jit:
         self._loaded: set[str] = set()
         self._lock = threading.RLock()
 
-    def request(self, key: str, emit: Callable[[], ir.Module]) -> str:
-        """Load the module that `key` stands for, and return its name. `emit` is called only if it is new."""
+    def request(self, key: str, facts: Facts, emit: Callable[[set[str]], ir.Module]) -> str:
+        """Load the module that `key` stands for under these facts, and return its name.
+
+        `emit` is called only if there is none yet. It adds to its argument the facts that it depends on.
+        """
         key = f"{self._sources} {self._host} {key}"
         with self._lock:
-            known = self._names.get(key)
-            if known and self._load(known.decode()):
-                return known.decode()
-            text = str(emit())
-            name = hashlib.sha256((self._compiler + text).encode()).hexdigest()[:32]
-            if not self._load(name):
-                code = self._compile(text.replace(NAME_PLACEHOLDER, f"wavelane.{name}."))
-                self._objects.put(name, code)
-                self._add(name, code)
-            self._names.put(key, name.encode())
+            known: dict[str, list[Facts]] = json.loads(self._names.get(key) or "{}")
+            for name, conditions in known.items():
+                if any(condition.items() <= facts.items() for condition in conditions) and self._load(name):
+                    return name
+            asked: set[str] = set()
+            name = self._load_or_compile(str(emit(asked)))
+            known.setdefault(name, []).append({question: facts[question] for question in asked})
+            self._names.put(key, json.dumps(known).encode())
             return name
+
+    def _load_or_compile(self, text: str) -> str:
+        name = hashlib.sha256((self._compiler + text).encode()).hexdigest()[:32]
+        if not self._load(name):
+            code = self._compile(text.replace(NAME_PLACEHOLDER, f"wavelane.{name}."))
+            self._objects.put(name, code)
+            self._add(name, code)
+        return name
 
     def address(self, module: str, function: str) -> int:
         """Ask after a batch of requests: code that is linked together shares pages."""

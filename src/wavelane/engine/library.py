@@ -14,7 +14,7 @@ class Library:
     """`codegen/dispatch.py` says what each does."""
 
     def __init__(self) -> None:
-        self._module = jit().request("library", emit_library)
+        self._module = jit().request("library", {}, lambda _: emit_library())
         self.unbound = self._address("unbound")
         self.resume = self._function("resume", c_void_p, c_void_p, c_uint64)
         self.start_group = self._function("start_group", c_void_p, c_void_p, c_uint64)

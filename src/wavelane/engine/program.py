@@ -1,16 +1,14 @@
 """A kernel's code as tables of Ops, decoded and given handlers as waves come to it."""
 
 import ctypes
-import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wavelane.engine.codegen.handler import emit_handler
+from wavelane.engine.handlers import handler_in, module_for, module_for_region
 from wavelane.engine.host_memory import Block
-from wavelane.engine.jit import jit
 from wavelane.engine.library import library
-from wavelane.engine.shape import RegisterFile, Shape, Site, Variant, definition_of, split
+from wavelane.engine.shape import RegisterFile, Site, Variant, definition_of, split
 from wavelane.engine.state import MOST_MODES, MOST_TAGS, OP_BYTES, Code, Context, Op
 from wavelane.errors import Error, KernelFault, Unsupported
 from wavelane.isa import Decoder, Feature, Instruction, Target
@@ -26,21 +24,6 @@ class _Prepared(NamedTuple):
     instruction: Instruction
     site: Site
     module: str
-
-
-@functools.cache
-def _module_for(variant: Variant, shape: Shape) -> str:
-    return jit().request(repr((variant, shape)), lambda: emit_handler(variant, [shape]))
-
-
-def _module_for_region(variant: Variant, sites: Sequence[Site]) -> str:
-    shapes, fields = zip(*sites, strict=True)
-    return jit().request(repr((variant, sites)), lambda: emit_handler(variant, shapes, fields))
-
-
-@functools.cache
-def _handler_in(module: str) -> int:
-    return jit().address(module, "handler")
 
 
 class Program:
@@ -85,7 +68,7 @@ class Program:
         )
         stretch = list(self._prepare_stretch(address, mode, variant))
         regions = {
-            region[0].instruction.address: _module_for_region(variant, [each.site for each in region])
+            region[0].instruction.address: module_for_region(variant, [each.site for each in region])
             for region in (_regions(stretch) if self._fuses else ())
         }
         # Backwards, so that whatever interrupts this leaves no handler that leads to an empty Op.
@@ -98,7 +81,7 @@ class Program:
             op.target = ctypes.addressof(self._op(target, mode))
             op.fields[: len(site.fields)] = site.fields
             op.tag = self._tag(instruction)
-            op.handler = _handler_in(regions.get(instruction.address, module))
+            op.handler = handler_in(regions.get(instruction.address, module))
 
     def _prepare_stretch(self, address: int, mode: int, variant: Variant) -> Iterator[_Prepared]:
         banks = mode >> VGPR_MSB_SHIFT & 0xFF if self.target.has(Feature.VGPR_MSB) else 0
@@ -106,7 +89,7 @@ class Program:
             try:
                 instruction = self._runnable(address)
                 site = split(instruction, self.target, self.registers, banks)
-                yield _Prepared(instruction, site, _module_for(variant, site.shape))
+                yield _Prepared(instruction, site, module_for(variant, site.shape))
             except Error:
                 if count == 0:
                     raise

@@ -1,6 +1,7 @@
 """Emits the loops that run waves: within one wave, over a group's waves, and over a worker's groups."""
 
 import ctypes
+from typing import cast
 
 from llvmlite import ir
 
@@ -69,7 +70,7 @@ def resume(wave_at: Pointer, context_at: Pointer, budget: U64) -> None:
 def _table_for(code: Record, mode: U32) -> Pointer:
     table = Variable(Pointer(0))
     with block() as found, counting(code.mode_count) as index, when(code.modes[index] == mode):
-        table.value = code.tables[index]
+        table.value = cast(Pointer, code.tables[index])
         found.jump()
     return table.value
 
@@ -185,7 +186,7 @@ def run_worker(grid_at: Pointer, worker_at: Pointer, instructions: U64) -> None:
 
     def must_pause() -> Bool:
         is_interrupted = grid.place_of("interrupted").load(U32, volatile=True) != 0
-        return is_interrupted | (slice_end <= context.executed)
+        return is_interrupted | (slice_end <= cast(U64, context.executed))
 
     with loop() as paused:
         group = Record(GroupState, Array(ctypes.c_void_p, worker.slots)[worker.cursor])
