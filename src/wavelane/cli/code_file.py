@@ -42,12 +42,6 @@ class CodeFile:
             return self._target_id.partition(":")[0]
         raise InputError(f"{self.path} names no target; choose a chip with --gpu (see `wavelane gpus`)")
 
-    @property
-    def compiler_flags(self) -> list[str]:
-        """The assembler insists on the very target that the text names, such as gfx1102 or gfx900:xnack-."""
-        named = [f"-mcpu={self._target_id}"] if self.language == "asm" and self._target_id else []
-        return [*named, *self._options.compiler_flags]
-
     @cached_property
     def _target_id(self) -> str | None:
         from wavelane.toolchain.sources import find_source

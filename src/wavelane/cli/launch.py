@@ -119,7 +119,7 @@ def _module(gpu: Gpu, code: CodeFile, options: LaunchOptions) -> Module:
     if code.language is None:
         return gpu.load(code.path)
     module = gpu.compile(
-        code.path, language=code.language, options=code.compiler_flags, compiler=options.compiler
+        code.path, language=code.language, options=options.compiler_flags, compiler=options.compiler
     )
     if module.build:
         show_compiler_warnings(module.build)
