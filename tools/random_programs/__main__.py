@@ -1,6 +1,7 @@
 """python -m tools.random_programs --gpu vega64 --gpu mi300x --count 1000"""
 
 import argparse
+import gc
 import sys
 import tempfile
 import textwrap
@@ -13,6 +14,7 @@ from tools.random_programs.disassembly import compare_with_objdump, objdump_is_i
 from tools.random_programs.sweep import Outcome, sweep
 
 _PROGRESS_EVERY = 200
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # decoding makes many, and few are garbage
 
 
 @dataclass
@@ -20,12 +22,15 @@ class _Tally:
     passed: int = 0
     failed_seeds: list[int] = field(default_factory=list)
     crashed_seeds: list[int] = field(default_factory=list)
+    miscompiled_seeds: list[int] = field(default_factory=list)
     mnemonics: set[str] = field(default_factory=set)
 
     def add(self, outcome: Outcome) -> None:
         self.mnemonics |= outcome.mnemonics
         if outcome.compiler_crashed:
             self.crashed_seeds.append(outcome.program.seed)
+        elif outcome.miscompilation:
+            self.miscompiled_seeds.append(outcome.program.seed)
         elif outcome.failure:
             self.failed_seeds.append(outcome.program.seed)
         else:
@@ -35,11 +40,13 @@ class _Tally:
         parts = [f"{self.passed} agree", f"{len(self.failed_seeds)} failed {sorted(self.failed_seeds) or ''}"]
         if self.crashed_seeds:
             parts.append(f"{len(self.crashed_seeds)} crashed the compiler {sorted(self.crashed_seeds)}")
+        if self.miscompiled_seeds:
+            parts.append(f"{len(self.miscompiled_seeds)} known miscompiled {sorted(self.miscompiled_seeds)}")
         return ", ".join([*map(str.strip, parts), f"{len(self.mnemonics)} mnemonics reached"])
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """The status is 1 if a program failed. One that crashes the compiler is reported, but has not failed."""
+    """The status is 1 if a program failed. The compiler's crashes and known mistakes are counted apart."""
     options = _parse(arguments)
     try:
         gpus = [wl.Gpu(chip, engine=options.engine, threads=options.threads) for chip in options.gpu]
@@ -55,7 +62,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             options.keep = options.keep or Path(tempfile.mkdtemp(prefix="random-programs-"))
             print(outcome.report(options.keep), end="\n\n", flush=True)
         if done % _PROGRESS_EVERY == 0:
-            print(f"{done} of {len(seeds) * len(gpus)}", file=sys.stderr)
+            agreeing = ", ".join(f"{gpu.chip.target.name} {tally.passed}" for gpu, tally in tallies.items())
+            print(f"{done} of {len(seeds) * len(gpus)}; agreeing: {agreeing}", file=sys.stderr)
     for gpu, tally in tallies.items():
         reached = textwrap.fill(" ".join(sorted(tally.mnemonics)), 110)
         print(f"Reached on {gpu.chip.target.name}:\n{reached}\n")
@@ -86,4 +94,5 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.exit(main())

@@ -18,11 +18,14 @@ _OPTIONS = (
     "-ffp-contract=off",
     "-fno-strict-aliasing",
     *("-mllvm", "-force-remove-attribute=norecurse"),  # OpenCL promises that there is no recursion
+    # At the end of a switch, LLVM 22 can leave the pieces of a split vector unset in some lanes.
+    *("-mllvm", "-amdgpu-codegenprepare-break-large-phis=false"),
+    *("-Xclang", "-debug-info-kind=line-tables-only"),  # quicker to build
     "-w",
     "-fno-crash-diagnostics",
 )
 _FLUSH_OPTIONS = {
-    Flush.NONE: (),
+    Flush.NONE: ("-Xclang", "-fdenormal-fp-math-f32=ieee"),  # not the default before gfx900
     Flush.SINGLE: ("-cl-denorms-are-zero",),
     Flush.ALL: ("-cl-denorms-are-zero", "-fdenormal-fp-math=preserve-sign"),
 }

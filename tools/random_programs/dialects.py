@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, Flag, auto
 
+from tools.random_programs.value_types import F16, Type
+
 
 class Has(Flag):
     """Kept apart from wavelane's own features, so that a mistake there cannot hide itself."""
@@ -10,6 +12,7 @@ class Has(Flag):
     NOTHING = 0
     FLAT = auto()
     DOUBLE_MIN_MAX_ATOMICS = auto()  # LLVM 22 crashes on those of gfx702
+    DOUBLE_ROUNDING = auto()  # without it, LLVM 22's sequences go wrong just below zero
     FLAT_HALF_LOADS = auto()  # on gfx1100, LLVM 22 can lose the half that such a load should keep
     HALF = auto()  # arithmetic at 16 bits, not only conversions
     BYTE_PERMUTE = auto()
@@ -31,6 +34,10 @@ class Dialect:
     def has(self, needed: Has) -> bool:
         return needed in self.abilities
 
+    def computes_with(self, type_: Type) -> bool:
+        """Without HALF, LLVM 22 keeps halves as floats, and does not round them between operations."""
+        return type_.element != F16 or self.has(Has.HALF)
+
 
 @dataclass(frozen=True)
 class Family:
@@ -45,6 +52,7 @@ class Family:
 _SINCE_GCN3 = (
     Has.FLAT
     | Has.DOUBLE_MIN_MAX_ATOMICS
+    | Has.DOUBLE_ROUNDING
     | Has.HALF
     | Has.BYTE_PERMUTE
     | Has.LDS_PERMUTE
@@ -54,7 +62,7 @@ _SINCE_GCN3 = (
 _RDNA = _SINCE_GCN3 | Has.ROW_DPP
 _FAMILIES = {
     "gfx600": Family(Has.DOUBLE_MIN_MAX_ATOMICS, (64,), 0x00027000),
-    "gfx702": Family(Has.FLAT, (64,), 0x00027000),
+    "gfx702": Family(Has.FLAT | Has.DOUBLE_ROUNDING, (64,), 0x00027000),
     "gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950": Family(
         _SINCE_GCN3 | Has.WAVE_DPP | Has.FLAT_HALF_LOADS, (64,), 0x00027000
     ),

@@ -139,9 +139,9 @@ def _operations(result: Type, dialect: Dialect, flush: Flush) -> list[Operation]
 
 def _is_sound(operation: Operation, dialect: Dialect, flush: Flush) -> bool:
     types = {operation.result, *(operand.type for operand in operation.operands)}
-    flushed_bits = {type_.bits for type_ in types if _is_flushed(type_, flush)}
-    if operation.floats is Floats.OBEYS_MODE:
-        return 16 not in flushed_bits or dialect.has(Has.HALF)
+    if not all(map(dialect.computes_with, types)):
+        return False
+    flushed_bits = {type_.bits for type_ in (*types, operation.subject) if _is_flushed(type_, flush)}
     if operation.floats is Floats.COMPUTES:
         # The compiler's exact sequences count on denormals at 16 and 64 bits.
         return flushed_bits <= {32}

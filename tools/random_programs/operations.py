@@ -125,7 +125,8 @@ def _integer_arithmetic() -> Iterator[Operation]:
     yield from _rows([I32], "(i64){a} * {b} >> 32", "(u32)((i64)INT24({a}) * INT24({b})) + {c}")
     yield from _rows([I32], "(u32)({a:i16} * {b:i16}) + {c}", "{a:i8} * {b:i16}")
     byte_products = (f"({{a}} >> {place} & 0xff) * ({{b}} >> {place} & 0xff)" for place in (0, 8, 16, 24))
-    yield from _rows([U32], " + ".join(["{c}", *byte_products]))
+    # LLVM 22 can take a value that is subtracted from this sum into v_dot4 as one to add.
+    yield from _rows([U32], f"HIDDEN({' + '.join(['{c}', *byte_products])})")
     yield from _rows([U32], "{c} + (u32){a:u16x2}.x * {b:u16x2}.x + (u32){a}.y * {b}.y")
     yield from _rows([U64], "(unsigned __int128){a} * {b} >> 64", "(u64){a:u32} * {b:u32} + {c}")
     yield from _rows([U64], "(u64)({a:u32} & 0xffffff) * ({b:u32} & 0xffffff)")
@@ -169,7 +170,8 @@ def _bit_operations() -> Iterator[Operation]:
         "__builtin_clzg({a}, {bits})",
         "__builtin_ctzg({a}, {bits})",
     )
-    yield from _rows([U16, U32, U64], "__builtin_bswap{bits}({a})")
+    # At 64 bits and -O0, LLVM 22 copies each word with v_mov_b16 on gfx1100.
+    yield from _rows([U16, U32], "__builtin_bswap{bits}({a})")
     # At 64 bits, LLVM 22 can give s_not_b64 a vector register on targets without v_xnor.
     yield from _rows([U16, U32], "~({a} ^ {b})")
     yield from _rows([I32], "__builtin_clrsb({a})")
@@ -192,8 +194,7 @@ def _float_arithmetic() -> Iterator[Operation]:
     basic = ("{a} + {b}", "{a} - {b}", "{a} * {b}", "PRODUCT({a} * {b}) + {c}", "ABS({a}) * NEG({b})")
     yield from _rows(every, *basic, floats=Floats.OBEYS_MODE)
     fused = ("FMA({a}, {b}, {c})", "FMA(NEG({a}), {b}, ABS({c}))")
-    yield from _rows([F32, F64, F32X2], *fused, floats=Floats.OBEYS_MODE)
-    yield from _rows([F16, F16X2], *fused, floats=Floats.OBEYS_MODE, needs=Has.HALF)
+    yield from _rows(every, *fused, floats=Floats.OBEYS_MODE)
     yield from _rows([F32], "PRODUCT((f32)normal_f16({a:f16}) * {b}) + {c}", floats=Floats.OBEYS_MODE)
     yield from _rows([F32], "FMA((f32){a:f16}, {b}, (f32){c:f16})", floats=Floats.COMPUTES)
     signs = ("NEG({a})", "ABS({a})", "COPYSIGN({a}, {b})")
@@ -207,12 +208,16 @@ def _float_arithmetic() -> Iterator[Operation]:
         "({T})1 / {a}",
         "__builtin_sqrt{suffix}({a})",
         "__builtin_sqrt{suffix}(ABS({a}))",
-        *(f"__builtin_{name}{{suffix}}({{a}})" for name in ("floor", "ceil", "trunc", "rint", "round")),
+        *(f"__builtin_{name}{{suffix}}({{a}})" for name in ("trunc", "round")),
         "__builtin_ldexp{suffix}({a}, {b:i8})",
         "__builtin_ldexp{suffix}({a}, {b:i32})",
         "MANTISSA({suffix}, {a})",
         floats=Floats.COMPUTES,
     )
+    whole = [f"__builtin_{name}{{suffix}}({{a}})" for name in ("floor", "ceil", "rint")]
+    yield from _rows([F16, F32], *whole, floats=Floats.COMPUTES)
+    yield from _rows([F64], *whole, floats=Floats.COMPUTES, needs=Has.DOUBLE_ROUNDING)
+    yield from _rows([F64], "__builtin_floor(ABS({a}))", floats=Floats.COMPUTES)
     exponent = "__builtin_isfinite({a}) ? EXPONENT({suffix}, {a}) : 0"
     yield from _rows(FLOATS, exponent, result=I32, floats=Floats.COMPUTES)
 
@@ -268,6 +273,9 @@ def _conversions() -> Iterator[Operation]:
         yield from _rows([type_], "AS({T}, {a:U})")
         yield from _rows([type_], "AS({U}, {a})", result=type_.raw)
     yield from _rows([F32], "{a:u32} >> {byte} & 0xff")
+    # Halves that are only stored, which every target has.
+    yield from _rows([F16], "AS(f16, {a:u16})", result=F32, floats=Floats.COMPUTES)
+    yield from _rows([F16], "AS(u16, canonical_f16({a:f32}))", result=U16, floats=Floats.COMPUTES)
 
 
 def _cast(source: Type, result: Type) -> str:

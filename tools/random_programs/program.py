@@ -13,7 +13,7 @@ from tools.random_programs.statements import arithmetic, atomics, calls, control
 from tools.random_programs.writer import INDENT, Draft, Flow, Writer
 
 _STATEMENTS = 28
-_STATEMENTS_UNOPTIMISED = 16  # each is several times as much code
+_STATEMENTS_UNOPTIMISED = 12  # each is several times as much code
 _DEEPEST_NESTING = 2
 
 

@@ -9,6 +9,7 @@ import wavelane as wl
 from tools.random_programs.device import Binary, Unit
 from tools.random_programs.dialects import FAMILIES, Build, Dialect
 from tools.random_programs.host import Expected, run_on_host
+from tools.random_programs.miscompilations import Miscompilation, find_miscompilation
 from tools.random_programs.mismatch import Failure, find_mismatch
 from tools.random_programs.program import Program, generate
 
@@ -34,12 +35,19 @@ class Outcome:
         message = self.failure.description if self.failure and not self.binary else ""
         return any(sign in message for sign in _SIGNS_OF_A_CRASH)
 
+    @property
+    def miscompilation(self) -> Miscompilation | None:
+        return find_miscompilation(self.program, self.unit.target, self.failure) if self.failure else None
+
     def report(self, folder: Path) -> str:
         """Describes the failure, and keeps the source and the machine code in `folder`."""
         assert self.failure
         build = self.program.build
         settings = f"-O{build.level}, flushing {build.flush.name.lower()}"
-        lines = [f"seed {self.program.seed} on {self.unit.target}, {settings}", self.failure.description]
+        heading = f"seed {self.program.seed} on {self.unit.target}, {settings}"
+        if known := self.miscompilation:
+            return f"{heading}\nA known miscompilation: {known.evidence}"
+        lines = [heading, self.failure.description]
         if self.binary and self.failure.line:
             lines += self.binary.listing(self.failure.line)[:_MOST_INSTRUCTIONS_SHOWN]
         return "\n".join([*lines, f"Kept as {self._keep(folder)}"])

@@ -1,7 +1,7 @@
 """The text of a function as it is being written, and what is in scope at its end."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -71,6 +71,9 @@ class Writer:
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
+
+    def any_type(self, types: Sequence[Type]) -> Type:
+        return self.rng.choice([type_ for type_ in types if self.draft.dialect.computes_with(type_)])
 
     def line(self, text: str) -> None:
         self.lines.append(INDENT * self.depth + text)

@@ -25,7 +25,12 @@ enum { AXIS_x, AXIS_y, AXIS_z };
 #define GROUP_ID(axis) __builtin_amdgcn_workgroup_id_##axis()
 #define GROUP_SIZE(axis) __builtin_amdgcn_workgroup_size_##axis()
 #define GRID_SIZE(axis) __builtin_amdgcn_grid_size_##axis()
+#if defined(__GFX6__) || defined(__GFX7__) || defined(__GFX8__)
+// These get code object version 4, which has no hidden argument for it.
+#define GROUP_COUNT(axis) (GRID_SIZE(axis) / GROUP_SIZE(axis))
+#else
 #define GROUP_COUNT(axis) ((__constant u32 *)__builtin_amdgcn_implicitarg_ptr())[AXIS_##axis]
+#endif
 
 #define BARRIER \
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"); \

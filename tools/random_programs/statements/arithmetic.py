@@ -9,7 +9,7 @@ _TYPES = (*STORABLE, U32, U32, U32, I32, U64, F16, F32, F32, F32, F64, F64)
 
 
 def any_type(writer: Writer) -> Type:
-    return writer.rng.choice(_TYPES)
+    return writer.any_type(_TYPES)
 
 
 def compute(writer: Writer) -> None:

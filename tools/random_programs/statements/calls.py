@@ -70,6 +70,10 @@ def indirect_call(writer: Writer) -> None:
 
 
 def recursive_call(writer: Writer) -> None:
+    if not writer.draft.build.level:
+        # Only the optimiser can withdraw OpenCL's promise of no recursion, by which the stack is sized.
+        direct_call(writer)
+        return
     signature = _Signature.draw(writer)
     function = _Function(writer, signature)
     body = function.body

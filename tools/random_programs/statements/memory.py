@@ -122,7 +122,7 @@ def raw_buffer(writer: Writer) -> None:
 
 def exchange(writer: Writer) -> None:
     """Passes values across the group, through static or dynamic LDS."""
-    type_ = writer.rng.choice(STORABLE)
+    type_ = writer.any_type(STORABLE)
     size = writer.draft.shape.group_items
     cells = f"((LOCAL {type_} *)dynamic_lds)"
     if writer.chance(0.6):
@@ -146,7 +146,7 @@ def _digest(words: list[str]) -> str:
 
 
 def _store(writer: Writer, own: Slice) -> None:
-    type_ = writer.rng.choice(STORABLE)
+    type_ = writer.any_type(STORABLE)
     writer.line(f"{own.anywhere(writer, type_)} = {variable(writer, type_)};")
 
 
@@ -179,7 +179,8 @@ def _load_into_half(writer: Writer, own: Slice) -> None:
         _load(writer, own)
         return
     loaded = f"(u16){own.anywhere(writer, writer.rng.choice((U8, I8, U16)))}"
-    kept = variable(writer, U16X2)
+    # On gfx1100, LLVM 22 can fail to put a uniform half into the register that the load keeps.
+    kept = f"AS(u16x2, HIDDEN({variable(writer, U32)}))"
     halves = writer.rng.choice((f"{loaded}, {kept}.y", f"{kept}.x, {loaded}"))
     writer.define(U16X2, f"(u16x2){{{halves}}}")
 
