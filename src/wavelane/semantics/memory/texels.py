@@ -42,7 +42,7 @@ class Format(NamedTuple):
     @classmethod
     def numbered(cls, target: Target, number: U32) -> "Format":
         """By the format field of an instruction."""
-        formats, table = _formats(target), Pointer.on_stack(4 * _NUMBERS)
+        formats, table = _formats(target.name), Pointer.on_stack(4 * _NUMBERS)
         table.store(U32.per_lane([_packed(formats[key]) if key in formats else 0 for key in range(_NUMBERS)]))
         return cls((table + (number & (_NUMBERS - 1)) * 4).load(U32))
 
@@ -166,8 +166,8 @@ def _is_meaningful(layout: BufferFormat) -> bool:
 
 
 @functools.cache
-def _formats(target: Target) -> Mapping[int, BufferFormat]:
+def _formats(target_name: str) -> Mapping[int, BufferFormat]:
     pairs = itertools.product(list(enumerate(DATA_FORMATS))[1:-1], Number)
     split = {dfmt | number << 4: BufferFormat(data, number.name) for (dfmt, data), number in pairs}
-    formats = unified_formats(load_dialect(target.name)) or split
+    formats = unified_formats(load_dialect(target_name)) or split
     return {key: layout for key, layout in formats.items() if _is_meaningful(layout)}
