@@ -181,7 +181,6 @@ def test_unscaled_conversions(target):
     check(UNSCALED, target)
 
 
-@pytest.mark.xfail(reason="the opcode tables lack these SDWA forms", raises=AssertionError, strict=True)
 @pytest.mark.parametrize(("target", "family"), [("gfx942", "_fnuz"), ("gfx950", "")])
 def test_fp8_bytes_are_picked_by_sdwa_on_cdna(target, family):
     types = {"fp8": TYPES[f"fp8{family}"], "bf8": TYPES[f"bf8{family}"]}

@@ -12,7 +12,10 @@ from wavelane.isa.syntax.modifiers import PRINTERS, Context
 
 _MASKS = ("op_sel", "op_sel_hi", "neg_lo", "neg_hi")
 _INPUT_MODIFIERS = {"neg": ("-", "neg("), "abs": ("|",), "sext": ("sext(",)}
-_ALWAYS_TAKEN = ("dpp_ctrl", "row_mask", "bank_mask", "bound_ctrl", "fi", "lane_selects")
+_DPP_CONTROLS = {
+    "dpp16": ("dpp_ctrl", "row_mask", "bank_mask", "bound_ctrl", "fi"),
+    "dpp8": ("lane_selects", "fi"),
+}
 _NEVER_PRINTED = ("dfmt", "nfmt", "en", "nsa")
 _PRINTED_FIRST = {"v_interp": ("high", "clamp", "omod"), "buffer_store_lds": ("offset", "lds")}
 _TRIAL_VALUES = {"th": (2,), "format": (2,), "dmask": (1, 3, 15), "offset": (1, 0x102)}
@@ -45,7 +48,8 @@ def learn_modifiers(specimen: Specimen, operands: list[Described]) -> Investigat
         if name in _MASKS:
             token = yield from _learn_mask(specimen, name, operands)
         else:
-            token = name if name in _ALWAYS_TAKEN or (yield from _is_taken(specimen, name)) else ""
+            is_dpp_control = any(name in _DPP_CONTROLS[kind] for kind in _DPP_CONTROLS.keys() & free.keys())
+            token = name if is_dpp_control or (yield from _is_taken(specimen, name)) else ""
         if token:
             tokens.append(token)
             found.add(meaning(name))
@@ -62,7 +66,7 @@ def _in_printed_order(mnemonic: str, tokens: list[str]) -> list[str]:
 def _required_values(specimen: Specimen, printed: set[str]) -> Investigation[list[str]]:
     """The fields that the specimen has to have set."""
     fields = specimen.encoding.fields
-    names = ["gds", "glc", "unorm", "r128", *(["dmask"] if "dmask" not in printed else [])]
+    names = ["gds", "glc", "unorm", "r128", *(name for name in ("dmask", "dst_sel") if name not in printed)]
     names = [
         name
         for name in names

@@ -25,6 +25,7 @@ _SEEDS: tuple[dict[str, int], ...] = (
     {"op_sel_hi": 7},
     {"op_sel_hi": 3},
     {"gds": 1},
+    {"dst_sel": 6},
     {"glc": 1},
     {"sdst": 126},
     {"dmask": 1},
