@@ -18,9 +18,8 @@ _INTRODUCTION = """\
 Every instruction that LLVM 22 assembles is decoded and disassembled. Executing one is
 
 - **exact**: it gives the bits that AMD's manuals define;
-- **approximate**: the last bits may differ from the chip's. `result.inexact` names those that a launch
-executed; - **unsupported**: a wave that reaches it raises `Unsupported`. `module.unsupported()` lists them
-beforehand.
+- **approximate**: the last bits may differ from the chip's. `result.inexact` names those that a launch ran;
+- **unsupported**: a wave that reaches it raises `Unsupported`. `module.unsupported()` lists them beforehand.
 
 Image, ray, interpolation and export instructions are counted apart, as graphics, and are all unsupported.
 Nothing here has been compared with a real chip. Where an operation makes a NaN, or has more than one NaN
