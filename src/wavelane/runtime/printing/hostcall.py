@@ -56,7 +56,8 @@ class HostcallBuffer:
 
     def serve(self) -> None:
         """The kernel can write anything here, so only indices are taken from it, and those are masked."""
-        ready, link = [], int(self._control["ready"])
+        ready: list[int] = []
+        link = int(self._control["ready"])
         while link:
             if len(ready) == self._packets:
                 raise KernelFault("damaged the buffer for calls to the host")
