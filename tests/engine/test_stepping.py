@@ -7,7 +7,7 @@ import wavelane as wl
 from tests.support.assembly import FIRST_TARGETS, assemble, gpu_for, one_wave
 from wavelane.engine.state import Direction, Status
 from wavelane.isa import Counter, Kind, Register, Unit
-from wavelane.isa.operands import EXEC, SCC, VCC
+from wavelane.isa.operands import EXEC, M0, SCC, VCC
 from wavelane.semantics.wave import Scope, Space
 
 REVERSE = """
@@ -73,7 +73,7 @@ def test_observed_accesses_name_space_lanes_addresses_and_size(target, arrays):
     gpu = gpu_for(target)
     kernel = gpu.compile(source=REVERSE, language="hip")["reverse"]
     with kernel.stepping(1, 128, list(arrays)) as stepper:
-        accesses = [access for wave, _, access in step_each_in_turn(stepper) if wave == 1 and access]
+        accesses = [access for wave, _, made in step_each_in_turn(stepper) if wave == 1 for access in made]
     items = kernel.wave_size + np.arange(kernel.wave_size)
     vector_accesses = [access for access in accesses if len(access.lanes) == kernel.wave_size]
     expected = [
@@ -104,7 +104,7 @@ def test_an_observed_access_has_its_scope_and_only_the_active_lanes(target, load
         wave.sgprs[2:4] = address & 0xFFFF_FFFF, address >> 32
         wave.sgprs[EXEC : EXEC + 2] = 0b1010, 0
         wave.vgprs[1] = 16 * np.arange(wave.vgprs.shape[1])
-        access = wave.step()
+        (access,) = wave.step()
     assert (access.scope, access.size, list(access.lanes)) == (scope, 8, [1, 3])
     assert list(access.addresses) == [address + 16, address + 48]
 
@@ -134,6 +134,24 @@ def test_an_instruction_that_faults_changes_nothing_and_can_be_tried_again(targe
         wave.finish()
         assert wave.wave.status is Status.DONE
         assert np.all(wave.vgprs[2:4] == 7) if "load" in text else data[0] == (16 if "atomic" in text else 9)
+
+
+def test_a_load_into_the_lds_is_observed_as_a_load_and_a_store():
+    data, text = np.zeros(64, np.uint32), "global_load_lds_dword v1, s[2:3]"
+    with one_wave("gfx942", text, [data], observe=True, group_segment_fixed_size=512) as wave:
+        address, offsets = gpu_for("gfx942").address(data), 4 * np.arange(64)
+        wave.sgprs[2:4], wave.sgprs[M0], wave.vgprs[1] = (address & 0xFFFF_FFFF, address >> 32), 256, offsets
+        load, store = wave.step()
+    assert (load.direction, load.space, list(load.addresses)) == (
+        Direction.LOAD,
+        Space.GLOBAL,
+        list(address + offsets),
+    )
+    assert (store.direction, store.space, list(store.addresses)) == (
+        Direction.STORE,
+        Space.LDS,
+        list(256 + offsets),
+    )
 
 
 def test_mode_is_state_of_the_wave():

@@ -186,6 +186,7 @@ class Context(Structure):
         ("search_windows", c_void_p),
         ("transfer", c_void_p),
         ("locate_atomics", c_void_p),
+        ("observe", c_void_p),  # observed handlers call it before each access, which `request` then describes
         ("executed", c_uint64),  # while a handler runs, what it will be when the budget is spent
         ("wrote", c_uint64),  # non-zero once memory that other groups can see may have changed
         ("stop_reason", c_uint64),

@@ -15,6 +15,8 @@ from wavelane.errors import Error, InputError
 from wavelane.isa import Instruction
 from wavelane.semantics.wave import Scope, Space
 
+_Observer = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)
+
 
 class ObservedAccess(NamedTuple):
     """`size` bytes at each address. A scalar load counts as lane 0's."""
@@ -43,6 +45,10 @@ class Stepper:
         self._dispatch, self._worker, self._code_base = dispatch, Worker(dispatch), code_base
         self._is_open = True
         (self.group,) = self._worker.groups
+        context, accesses = self._worker.context, list[ObservedAccess]()
+        self._accesses = accesses
+        self._observer = _Observer(lambda *_: accesses.append(ObservedAccess.of(context.request)))
+        context.observe = ctypes.cast(self._observer, ctypes.c_void_p)
         library().start_group(dispatch.grid_address, self.group.address, number)
 
     def close(self) -> None:
@@ -56,22 +62,22 @@ class Stepper:
     def next_instruction(self, wave: WaveView) -> Instruction | None:
         return self._dispatch.program.decode(wave.state.pc)
 
-    def step(self, wave: WaveView, count: int = 1) -> ObservedAccess | None:
-        """Execute up to `count` instructions of a wave that can run. If the program is observed, this returns
-        the last memory access among them."""
+    def step(self, wave: WaveView, count: int = 1) -> list[ObservedAccess]:
+        """Execute up to `count` instructions of a wave. An observed program gives their memory accesses."""
         if not self._is_open or not wave.can_run:
             raise InputError(
                 "the wave has ended or waits at a barrier" if self._is_open else "the launch is over"
             )
         context = self._worker.context
-        context.request.direction, goal = 0, context.executed + count
+        self._accesses.clear()
+        goal = context.executed + count
         while context.executed < goal and wave.can_run:
             library().resume(wave.address, ctypes.addressof(context), goal - context.executed)
             if wave.status >= Status.UNBOUND:
                 self._help(wave)
         self.group.state.live_waves = sum(each.status is not Status.DONE for each in self.group.waves)
         library().release_barrier(self._dispatch.grid_address, self.group.address)
-        return ObservedAccess.of(context.request) if context.request.direction else None
+        return self._accesses.copy()
 
     def _help(self, wave: WaveView) -> None:
         try:

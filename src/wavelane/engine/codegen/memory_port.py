@@ -35,6 +35,11 @@ from wavelane.semantics.language import (
 from wavelane.semantics.wave import Access, Deliver, Piece, Scope, Space, Supply
 
 
+@Routine
+def observe(wave_at: Pointer, context_at: Pointer) -> None:
+    """The type of `Context.observe`."""
+
+
 class NativeWave(WaveCore):
     """With these methods it is a complete `semantics.wave.Wave`."""
 
@@ -143,6 +148,7 @@ class NativeWave(WaveCore):
         """Code orders its accesses by waiting for them, so they take effect in order on any host."""
         if self.is_observed:
             self._describe(access, direction)
+            observe.call_at(self.context.observe, self.state.at, self.context.at)
         if access.space is not Space.LDS and direction is Direction.STORE:
             fence("release")
         elif direction is Direction.LOAD and access.scope >= Scope.DEVICE:
