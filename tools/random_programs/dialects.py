@@ -14,6 +14,7 @@ class Has(Flag):
     DOUBLE_MIN_MAX_ATOMICS = auto()  # LLVM 22 crashes on those of gfx702
     DOUBLE_ROUNDING = auto()  # without it, LLVM 22's sequences go wrong just below zero
     FLAT_HALF_LOADS = auto()  # on gfx1100, LLVM 22 can lose the half that such a load should keep
+    UNALIGNED_ACCESS = auto()  # where the chip drops an address's low bits, LLVM 22 may not split it
     HALF = auto()  # arithmetic at 16 bits, not only conversions
     BYTE_PERMUTE = auto()
     LDS_PERMUTE = auto()
@@ -59,12 +60,14 @@ _SINCE_GCN3 = (
     | Has.DPP
     | Has.LLVM_DISASSEMBLER
 )
-_RDNA = _SINCE_GCN3 | Has.ROW_DPP
+_SINCE_VEGA = _SINCE_GCN3 | Has.UNALIGNED_ACCESS
+_RDNA = _SINCE_VEGA | Has.ROW_DPP
 _FAMILIES = {
     "gfx600": Family(Has.DOUBLE_MIN_MAX_ATOMICS, (64,), 0x00027000),
     "gfx702": Family(Has.FLAT | Has.DOUBLE_ROUNDING, (64,), 0x00027000),
-    "gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950": Family(
-        _SINCE_GCN3 | Has.WAVE_DPP | Has.FLAT_HALF_LOADS, (64,), 0x00027000
+    "gfx803": Family(_SINCE_GCN3 | Has.WAVE_DPP | Has.FLAT_HALF_LOADS, (64,), 0x00027000),
+    "gfx900 gfx906 gfx908 gfx90a gfx942 gfx950": Family(
+        _SINCE_VEGA | Has.WAVE_DPP | Has.FLAT_HALF_LOADS, (64,), 0x00027000
     ),
     "gfx1010 gfx1030 gfx1100 gfx1151": Family(_RDNA | Has.SPLIT_PERMUTE, (32, 64), 0x31016000),
     "gfx1201": Family(_RDNA, (32, 64), 0x31016000),

@@ -7,7 +7,7 @@ from string import Formatter
 import numpy as np
 
 from tools.random_programs import layout
-from tools.random_programs.dialects import Dialect, Flush, Has
+from tools.random_programs.dialects import Dialect, Flush
 from tools.random_programs.operations import OPERAND_NAMES, OPERATIONS, Floats, Operation
 from tools.random_programs.value_types import BOOL, F16, F32, F64, U32, Kind, Type, edge_values
 from tools.random_programs.writer import Variable, Writer

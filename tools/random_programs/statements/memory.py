@@ -186,6 +186,8 @@ def _load_into_half(writer: Writer, own: Slice) -> None:
 
 
 def _unaligned(writer: Writer, own: Slice, type_: Type) -> str:
+    if not writer.draft.dialect.has(Has.UNALIGNED_ACCESS):
+        return own.anywhere(writer, type_)
     return own.at(f"unaligned_{type_}", index(writer, SLICE_BYTES // 2 - 1))
 
 
