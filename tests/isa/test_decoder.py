@@ -204,6 +204,11 @@ def test_invalid_encodings(name: str, code: str, why: str) -> None:
     assert instruction.text == f".long 0x{bytes.fromhex(code)[3::-1].hex()}"
 
 
+def test_a_write_back_decodes_with_the_scope_bits_that_clang_sets() -> None:
+    instruction = decoder_for("gfx90a").decode(bytes.fromhex("00c0a0e0" + "00000000"), 0, 0)
+    assert (instruction.text, instruction.size) == ("buffer_wbl2", 8)
+
+
 def test_branches_count_dwords_from_the_next_instruction() -> None:
     code = bytes.fromhex("000080bf" + "feff82bf" + "020084bf")  # s_nop; s_branch -2; s_cbranch_scc0 2
     targets = [instruction.branch_target for instruction in decoder_for("gfx900").decode_all(code, 0x100)]

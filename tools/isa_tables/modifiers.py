@@ -17,6 +17,8 @@ _DPP_CONTROLS = {
     "dpp8": ("lane_selects", "fi"),
 }
 _NEVER_PRINTED = ("dfmt", "nfmt", "en", "nsa")
+# Bits that compilers set, although the text has no place for them.
+_SET_UNPRINTED = {"buffer_wbl2": ("glc", "scc")}
 _PRINTED_FIRST = {"v_interp": ("high", "clamp", "omod"), "buffer_store_lds": ("offset", "lds")}
 _TRIAL_VALUES = {"th": (2,), "format": (2,), "dmask": (1, 3, 15), "offset": (1, 0x102)}
 # Operands whose bit of op_sel picks no 16-bit half: it picks a byte, has another use, or has none.
@@ -53,7 +55,8 @@ def learn_modifiers(specimen: Specimen, operands: list[Described]) -> Investigat
         if token:
             tokens.append(token)
             found.add(meaning(name))
-    tokens += [f"({name})" for name, field in free.items() if not field.mask or name in _NEVER_PRINTED]
+    unprinted = (*_NEVER_PRINTED, *_SET_UNPRINTED.get(specimen.line.mnemonic, ()))
+    tokens += [f"({name})" for name, field in free.items() if not field.mask or name in unprinted]
     tokens = _in_printed_order(specimen.line.mnemonic, _with_unprinted_masks(specimen, tokens, operands))
     return tokens + (yield from _required_values(specimen, found))
 
