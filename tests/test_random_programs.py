@@ -3,8 +3,10 @@
 import multiprocessing
 import re
 import sys
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +18,7 @@ from tools.random_programs.dialects import FAMILIES, Build, Flush
 from tools.random_programs.disassembly import compare_with_objdump
 from tools.random_programs.host import run_on_host
 from tools.random_programs.layout import Shape
+from tools.random_programs.miscompilations import Miscompilation, known_miscompilations
 from tools.random_programs.program import Program, generate
 from tools.random_programs.sweep import Outcome, sweep
 from wavelane.isa.targets import TARGETS
@@ -23,7 +26,9 @@ from wavelane.isa.targets import TARGETS
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the host's side is built as an ELF library")
 
 CHIPS = ("vega64", "mi300x", "rx7900xtx")
-SEEDS = range(48)
+SEEDS = range(50)
+OTHER_TARGETS = [name for name in TARGETS if name not in ("gfx900", "gfx942", "gfx1100")]
+FEW_SEEDS = (0, 2, 10, 14)  # of only two builds, since each build starts the compiler again
 WAVE64 = FAMILIES["gfx900"].dialect()
 
 # Each word is a pattern that the text of some instruction must start with.
@@ -91,6 +96,17 @@ def outcomes() -> dict[str, list[Outcome]]:
     return {chip: [outcome for outcome in everything if outcome.gpu is gpu] for chip, gpu in gpus.items()}
 
 
+@pytest.fixture(scope="module")
+def few_outcomes() -> list[Outcome]:
+    return list(sweep([wl.Gpu(target) for target in OTHER_TARGETS], FEW_SEEDS))
+
+
+def assert_all_agree(outcomes: list[Outcome], seeds: Iterable[int], folder: Path) -> None:
+    assert sorted(outcome.program.seed for outcome in outcomes) == list(seeds)
+    reports = [outcome.report(folder) for outcome in outcomes if outcome.failure]
+    assert not reports, "\n\n".join(reports)
+
+
 def missing_from(text: str, features: dict[str, str], prefix: str = "") -> list[str]:
     return [
         f"{feature}: {pattern}"
@@ -114,9 +130,12 @@ def written_by_hand(*statements: str) -> Program:
 
 @pytest.mark.parametrize("chip", CHIPS)
 def test_the_gpu_agrees_with_the_host(outcomes, chip, tmp_path):
-    assert sorted(outcome.program.seed for outcome in outcomes[chip]) == list(SEEDS)
-    reports = [outcome.report(tmp_path) for outcome in outcomes[chip] if outcome.failure]
-    assert not reports, "\n\n".join(reports)
+    assert_all_agree(outcomes[chip], SEEDS, tmp_path)
+
+
+@pytest.mark.parametrize("target", OTHER_TARGETS)
+def test_every_other_target_agrees_with_the_host(few_outcomes, target, tmp_path):
+    assert_all_agree([each for each in few_outcomes if each.unit.target == target], FEW_SEEDS, tmp_path)
 
 
 @pytest.mark.parametrize("chip", CHIPS)
@@ -170,9 +189,11 @@ def test_the_host_converts_halves_as_numpy_does():
         np.testing.assert_array_equal(run.after.traces[~np.isnan(given), entry], wanted[~np.isnan(given)])
 
 
-def test_a_mismatch_names_its_statement_and_keeps_the_source(monkeypatch, tmp_path, capsys):
-    guilty = "v3 = item == 70 ? WRONG_ON_THE_GPU(v2) : v2; TRACE(u32, v3);"
-    program = written_by_hand("v2 = item; TRACE(u32, v2);", guilty, "v0 = v3; TRACE(u64, v0);")
+@pytest.fixture
+def guilty(monkeypatch) -> str:
+    """A statement on which the two sides disagree. Every seed gives a program that holds it."""
+    statement = "v3 = item == 70 ? WRONG_ON_THE_GPU(v2) : v2; TRACE(u32, v3);"
+    program = written_by_hand("v2 = item; TRACE(u32, v2);", statement, "v0 = v3; TRACE(u64, v0);")
     definition = [
         "#ifdef __cplusplus",
         "#define WRONG_ON_THE_GPU +",
@@ -182,7 +203,10 @@ def test_a_mismatch_names_its_statement_and_keeps_the_source(monkeypatch, tmp_pa
     ]
     program = replace(program, lines=[*definition, *program.lines])
     monkeypatch.setattr("tools.random_programs.sweep.generate", lambda seed, dialect: program)
+    return statement
 
+
+def test_a_mismatch_names_its_statement_and_keeps_the_source(guilty, tmp_path, capsys):
     assert main(["--gpu", "vega64", "--count", "1", "--keep", str(tmp_path)]) == 1
 
     report = capsys.readouterr().out
@@ -191,3 +215,25 @@ def test_a_mismatch_names_its_statement_and_keeps_the_source(monkeypatch, tmp_pa
     assert "gpu:  0xc28c0000 (f32 -70.0)\n  host: 0x428c0000 (f32 70.0)\n  v2 = 0x428c0000" in report
     line = int(re.search(r"line (\d+): v3 =", report)[1])
     assert (tmp_path / "seed0-gfx900-wave64.cl").read_text().splitlines()[line - 1] == guilty
+
+
+@pytest.mark.parametrize(
+    ("target", "symptom", "tally"),
+    [
+        ("gfx900", "v3 = item", "0 agree, 0 failed, 1 known miscompiled [0]"),
+        ("gfx900", "v2 = item", "0 agree, 1 failed [0]"),
+        ("gfx906", "v3 = item", "0 agree, 1 failed [0]"),
+    ],
+)
+@pytest.mark.usefixtures("guilty")
+def test_a_known_miscompilation_excuses_only_itself(target, symptom, tally, monkeypatch, tmp_path, capsys):
+    known = [Miscompilation(0, [target], 64, symptom, "it negates")]
+    monkeypatch.setattr("tools.random_programs.miscompilations.known_miscompilations", lambda: known)
+    status = main(["--gpu", "vega64", "--count", "1", "--keep", str(tmp_path)])
+    assert f"gfx900: {tally}" in capsys.readouterr().out
+    assert status == ("1 failed" in tally)
+
+
+def test_the_known_miscompilations_name_real_targets():
+    for known in known_miscompilations():
+        assert all(known.wave_size in FAMILIES[target].wave_sizes for target in known.targets)
