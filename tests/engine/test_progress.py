@@ -139,8 +139,16 @@ def test_the_instruction_limit_is_exact(threads):
         kernel.run(50_000, 128, [], max_instructions=total - 1)
 
 
+@pytest.fixture
+def interruptible():
+    """A test run in the background starts with the signal ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
 @on_one_and_three_threads
-def test_an_interrupt_stops_every_thread_and_leaves_the_gpu_usable(threads):
+def test_an_interrupt_stops_every_thread_and_leaves_the_gpu_usable(threads, interruptible):
     module, counter = kernels("gfx900", threads), zeros()
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
     started = threading.Event()
@@ -151,7 +159,7 @@ def test_an_interrupt_stops_every_thread_and_leaves_the_gpu_usable(threads):
             timer.start()
 
     with pytest.raises(KeyboardInterrupt):
-        module["endless"].run(100, 64, [counter], progress=start_timer)
+        module["endless"].run(100, 64, [counter], max_instructions=2_000_000_000, progress=start_timer)
     count_at_interrupt = counter[0]
     timer.join()
     assert module["nothing"].run(100_000, 64, []).instructions == 100_000
