@@ -29,6 +29,8 @@ _FLUSH_OPTIONS = {
     Flush.SINGLE: ("-cl-denorms-are-zero",),
     Flush.ALL: ("-cl-denorms-are-zero", "-fdenormal-fp-math=preserve-sign"),
 }
+# v_mad_mix flushes denormal halves (so says Mesa's compiler), yet LLVM 22 uses it once singles are flushed.
+_WORKAROUNDS = {("gfx900", Flush.SINGLE): ("-Xclang", "-target-feature", "-Xclang", "-mad-mix-insts")}
 _DYNAMIC_LDS_BYTES = 8 * layout.MAX_GROUP_SIZE
 # Far above what any program needs, so that a wrong loop ends in an error.
 _MAX_INSTRUCTIONS = 50_000_000
@@ -52,6 +54,7 @@ class Unit:
         return [
             f"-O{first.build.level}",
             *_FLUSH_OPTIONS[first.build.flush],
+            *_WORKAROUNDS.get((self.target, first.build.flush), ()),
             *(() if wave_size == family.wave_sizes[0] else ("-mwavefrontsize64",)),
             f"-DWAVE_SIZE={wave_size}",
             f"-DBUFFER_FLAGS={family.buffer_flags:#x}",
