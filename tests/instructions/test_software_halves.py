@@ -28,7 +28,7 @@ def converted(values, source, result):
     module = ir.Module()
     convert.define_in(module)
     assert " half" not in str(module)
-    address = jit().address(jit().request(str(module), lambda: module), "convert")
+    address = jit().address(jit().request(str(module), {}, lambda _: module), "convert")
     results = np.empty(len(values), f"float{result.BITS}")
     CFUNCTYPE(None, c_void_p, c_void_p, c_uint32)(address)(
         values.ctypes.data, results.ctypes.data, len(values)
