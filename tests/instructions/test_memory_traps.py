@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support.assembly import one_wave
+from tests.support.assembly import gpu_for, one_wave
 from tests.support.buffer_model import Descriptor, Form
 from tests.support.lockstep import PRIVATE_BASE, SHARED_BASE, generation, lockstep, mnemonics
 from wavelane.isa import Counter
@@ -158,3 +158,15 @@ def test_the_lds_accesses_of_one_wave_need_no_wait_between_them():
         )
         wave.finish()
         assert wave.vgprs[9].tolist() == list(reversed(range(32)))
+
+
+@pytest.mark.parametrize("target", ["gfx600", "gfx702"])
+def test_a_negative_base_beside_a_64_bit_address_wraps(target):
+    """LLVM subtracts a constant in this way, although its high bits spill into the stride."""
+    data = np.arange(128, dtype=np.uint32)
+    with one_wave(target, "buffer_load_dword v1, v[2:3], s[4:7], 0 addr64", [data]) as wave:
+        addresses = gpu_for(target).address(data) + 4 * np.arange(64, 128)
+        wave.vgprs[2], wave.vgprs[3] = addresses & 0xFFFF_FFFF, addresses >> 32
+        wave.sgprs[4:8] = -40 & 0xFFFF_FFFF, 0xFFFF_FFFF, 0, 0xF000
+        wave.finish()
+        assert list(wave.vgprs[1]) == list(range(54, 118))

@@ -7,6 +7,7 @@ from wavelane.isa.features import Feature
 from wavelane.semantics.apply.operands import dwords_of, uniform
 from wavelane.semantics.language import (
     CHUNK,
+    I64,
     U32,
     U64,
     Bool,
@@ -55,7 +56,8 @@ class Addressing:
         wave, resource, width = self._wave, self._resource, self._resource.POSITION_DWORDS
         if self._step.modifier("addr64"):
             low, high = (wave.vgpr(self._step["vaddr"].number + dword).read for dword in range(2))
-            base = self._origin + self._immediate.to(U64)
+            # Addresses wrap at 48 bits, and compilers put negative constants in the base.
+            base = (self._origin + self._immediate.to(U64)).to(I64).field(0, 48).to(U64)
             return [Piece(base + unit * index, wave.exec, low, high) for index in range(count)]
         positions, masks = Staging(wave, count * width), Pointer.on_stack(8 * count)
         with counting(count) as index:
