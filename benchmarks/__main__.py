@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import wavelane as wl
-from benchmarks.workloads import GROUP_SIZE, REFERENCE, WORKLOADS, build_host_code
+from benchmarks.workloads import GROUP_SIZE, LONGER_WORKLOADS, REFERENCE, WORKLOADS, build_host_code
 
 KERNELS = REFERENCE / "kernels.cl"
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -22,7 +22,7 @@ MATRIX_EXAMPLES = {
     **dict.fromkeys(("mi210", "mi300x", "mi355x"), ("gemm_cdna", 256)),
     **dict.fromkeys(("rx7900xtx", "rx9070xt"), ("gemm_rdna", 128)),
 }
-REPEATS = 15
+REPEATS = 25
 
 
 def best_times(clock: Callable[[], float], *actions: Callable[[], object]) -> list[float]:
@@ -58,7 +58,7 @@ def slowdown(chip: str, engine: str, folder: Path) -> None:
 def scaling(chip: str, engine: str, folder: Path) -> None:
     modules = [wl.Gpu(chip, threads=threads, engine=engine).compile(KERNELS) for threads in (1, 2)]
     print("Speed on two threads, over that on one")
-    for workload in WORKLOADS:
+    for workload in WORKLOADS + LONGER_WORKLOADS:
         arguments = workload.arguments()
         one, two = best_times(
             time.perf_counter, *(partial(workload.launch, each, arguments) for each in modules)

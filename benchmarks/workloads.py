@@ -59,6 +59,16 @@ WORKLOADS = (
 )
 
 
+# Long enough for the millisecond that Python takes to set up a launch not to count.
+_SAXPY, _, _SGEMM = WORKLOADS
+LONGER_WORKLOADS = (
+    _SAXPY._replace(
+        groups=1 << 16, arguments=lambda: [_random(1, 1 << 24), _random(2, 1 << 24), 2.5, 1 << 24]
+    ),
+    _SGEMM._replace(groups=1024, arguments=lambda: [*(_random(seed, 512, 512) for seed in range(3)), 512, 5]),
+)
+
+
 def build_host_code(folder: Path) -> ctypes.CDLL:
     zig, library = [sys.executable, "-m", "ziglang"], folder / "host.so"
     flags = ["-O3", "-march=native", "-ffp-contract=off", "-fPIC", "-c"]

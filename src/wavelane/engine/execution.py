@@ -5,8 +5,6 @@ missing handler, a fault, a stall) interrupts all workers, so that Python only e
 still.
 """
 
-import _thread
-import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,12 +12,14 @@ from enum import Enum, auto
 
 from wavelane.engine.dispatch import Dispatch, Worker
 from wavelane.engine.groups import Group
+from wavelane.engine.helpers import helping
 from wavelane.engine.library import library
 from wavelane.engine.state import Outcome
 
 _UNLIMITED = (1 << 63) - 1
 # In instructions. A launch that ends within the first slice is not worth a thread.
 _FIRST_SLICE = 10_000
+_SHORTEST_WAVE = 10  # that does anything of use
 _LONGEST_SLICE = 400_000
 _SLICE_SECONDS = 0.02
 _FIRST_STALL = 100_000
@@ -63,13 +63,13 @@ class Execution:
 
     def run(self, report_progress: Callable[[], None]) -> None:
         while self.finished_groups < self._grid.total:
+            if max(self.instructions, self._grid.total * self._grid.waves * _SHORTEST_WAVE) >= _FIRST_SLICE:
+                self.workers += [Worker(self._dispatch) for _ in range(self._threads - len(self.workers))]
             self._share_out_limit()
             self._run_until_interrupted(report_progress)
             self._attend()
             if self._is_stalled():
                 self._relieve_stall()
-            if self.instructions >= _FIRST_SLICE:
-                self.workers += [Worker(self._dispatch) for _ in range(self._threads - len(self.workers))]
 
     def _busy_workers(self) -> list[Worker]:
         return [worker for worker in self.workers if worker.state.outcome != Outcome.FINISHED]
@@ -85,20 +85,15 @@ class Execution:
 
     def _run_until_interrupted(self, report_progress: Callable[[], None]) -> None:
         workers = [worker for worker in self._busy_workers() if worker.state.limit > worker.context.executed]
-        own, helpers = workers[0], [_Helper(worker) for worker in workers[1:]]
+        own, *others = workers
         self._grid.interrupted = 0
-        try:
-            for helper in helpers:
-                helper.start()
+        # If our own worker finishes first, the next call takes over one of the others.
+        with helping(others, self._grid):
             while not self._grid.interrupted and own.state.outcome != Outcome.FINISHED:
                 self._run_slice(own)
                 report_progress()
                 if self._is_stalled() or len(self.workers) < self._threads:
                     break
-        finally:
-            # If our own worker has finished, the next call takes over one of the others.
-            self._grid.interrupted = 1
-            _dismiss(helpers)
 
     def _run_slice(self, worker: Worker) -> None:
         """Slices are sized by the clock, since an instruction can take 2 ns or 20 µs."""
@@ -203,34 +198,3 @@ class Execution:
         return StandstillError(
             reason, sorted(groups, key=lambda group: group.state.number), self._unstarted()
         )
-
-
-class _Helper:
-    """Runs a worker on another thread until it finishes or is interrupted."""
-
-    def __init__(self, worker: Worker) -> None:
-        self._worker: Worker | None = worker
-        self._running = threading.Lock()
-
-    def start(self) -> None:
-        """Unlike `threading.Thread`, this does not wait for the thread to come up."""
-        _thread.start_new_thread(self._run, ())
-
-    def _run(self) -> None:
-        with self._running:
-            if self._worker:
-                self._worker.run(_UNLIMITED)
-
-    def dismiss(self) -> None:
-        with self._running:
-            self._worker = None
-
-
-def _dismiss(helpers: Sequence[_Helper]) -> None:
-    """Even through Ctrl-C: the caller may release memory that they are still using."""
-    try:
-        for helper in helpers:
-            helper.dismiss()
-    except KeyboardInterrupt:
-        _dismiss(helpers)
-        raise

@@ -61,7 +61,8 @@ def survey(piece: Piece, size: int, wave_size: int, first: Lanes) -> Span:
         if lanes.enabled is None:
             distance = low - low.lane(0)
             changes.value |= distance
-            gaps.value |= distance ^ U32.per_lane(range(0, CHUNK * size, size))
+            # A maximum, because LLVM would turn an or of differences into a comparison for each.
+            gaps.value = gaps.value.max(distance ^ U32.per_lane(range(0, CHUNK * size, size)))
         else:
             is_enabled = lanes.bits_of(lanes.enabled)
             low, high = select(is_enabled, low, first_low), select(is_enabled, high, first_high)
