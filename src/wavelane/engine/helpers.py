@@ -64,9 +64,10 @@ def _other_cores() -> list[int]:
 
 
 def _move_to(core: int) -> None:
-    """Linux may leave a new thread on its parent's core for longer than a launch takes. It stays free to
-    move."""
+    """Linux may leave a new thread on its parent's core for longer than a launch takes."""
+    allowed = os.sched_getaffinity(0)
+    # Through ctypes, which releases the GIL: a parent that sleeps on it can be woken on our core.
+    mask = (1 << core).to_bytes(8 * (core // 64 + 1), "little")
+    _libc().sched_setaffinity(0, ctypes.c_size_t(len(mask)), mask)
     with contextlib.suppress(OSError):
-        allowed = os.sched_getaffinity(0)
-        os.sched_setaffinity(0, {core})
         os.sched_setaffinity(0, allowed)
