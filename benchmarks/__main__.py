@@ -25,7 +25,7 @@ MATRIX_EXAMPLES = {
 REPEATS = 25
 
 
-def best_times(clock: Callable[[], float], *actions: Callable[[], object]) -> list[float]:
+def timed_rounds(clock: Callable[[], float], *actions: Callable[[], object]) -> list[list[float]]:
     """The actions take turns, so that all see the same machine."""
 
     def timed(action: Callable[[], object]) -> float:
@@ -33,8 +33,11 @@ def best_times(clock: Callable[[], float], *actions: Callable[[], object]) -> li
         action()
         return clock() - start
 
-    rounds = [[timed(action) for action in actions] for _ in range(REPEATS)]
-    return [min(times) for times in zip(*rounds, strict=True)]
+    return [[timed(action) for action in actions] for _ in range(REPEATS)]
+
+
+def best_times(clock: Callable[[], float], *actions: Callable[[], object]) -> list[float]:
+    return [min(times) for times in zip(*timed_rounds(clock, *actions), strict=True)]
 
 
 def slowdown(chip: str, engine: str, folder: Path) -> None:
@@ -60,10 +63,11 @@ def scaling(chip: str, engine: str, folder: Path) -> None:
     print("Speed on two threads, over that on one")
     for workload in WORKLOADS + LONGER_WORKLOADS:
         arguments = workload.arguments()
-        one, two = best_times(
-            time.perf_counter, *(partial(workload.launch, each, arguments) for each in modules)
-        )
-        print(f"  {workload.name:7}{one / two:6.2f}  ({one * 1e3:.1f} ms on one)")
+        launches = (partial(workload.launch, each, arguments) for each in modules)
+        # Not the best times: on a shared host, one core is fast by luck more often than two at once.
+        rounds = timed_rounds(time.perf_counter, *launches)
+        gain, shortest = statistics.median(one / two for one, two in rounds), min(one for one, _ in rounds)
+        print(f"  {workload.name:7}{gain:6.2f}  ({shortest * 1e3:.1f} ms on one)")
 
 
 def matrix(chip: str, engine: str, folder: Path) -> None:
