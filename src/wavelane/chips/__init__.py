@@ -3,7 +3,18 @@
 from wavelane.chips.catalog import chip_names
 from wavelane.chips.chip import Chip
 from wavelane.chips.loading import load_chip
-from wavelane.chips.occupancy import Limiter, Residency, residency
+from wavelane.chips.occupancy import Limiter, Residency, residency, vgpr_bytes, waves_per_simd
 from wavelane.chips.settings import Provenance, Setting
 
-__all__ = ["Chip", "Limiter", "Provenance", "Residency", "Setting", "chip_names", "load_chip", "residency"]
+__all__ = [
+    "Chip",
+    "Limiter",
+    "Provenance",
+    "Residency",
+    "Setting",
+    "chip_names",
+    "load_chip",
+    "residency",
+    "vgpr_bytes",
+    "waves_per_simd",
+]

@@ -47,7 +47,7 @@ def residency(
     group_waves = _blocks(group_size, wave_size)
     limits = {
         limiter: waves * simds // group_waves
-        for limiter, waves in _waves_per_simd(chip, wave_size, vgprs, sgprs).items()
+        for limiter, waves in waves_per_simd(chip, wave_size, vgprs, sgprs).items()
     }
     if lds:
         limits[Limiter.LDS] = cus * hardware.lds.per_cu // _allocated(lds, hardware.lds.granule)
@@ -58,15 +58,21 @@ def residency(
     return Residency(groups * (chip.cus // cus), _blocks(groups * group_waves, simds), limiter)
 
 
-def _waves_per_simd(chip: Chip, wave_size: int, vgprs: int, sgprs: int) -> dict[Limiter, int]:
+def waves_per_simd(chip: Chip, wave_size: int, vgprs: int, sgprs: int) -> dict[Limiter, int]:
+    """How many such waves each of a SIMD's own resources holds."""
     simd = chip.hardware.simd
-    # A granule is the same number of bytes whatever the wave size.
-    granule_bytes = simd.vgpr_granule * chip.target.default_wave_size * _REGISTER_BYTES
     return {
         Limiter.WAVE_SLOTS: simd.wave_slots,
-        Limiter.VGPRS: simd.vgpr_file // _allocated(vgprs * wave_size * _REGISTER_BYTES, granule_bytes),
+        Limiter.VGPRS: simd.vgpr_file // vgpr_bytes(chip, wave_size, vgprs),
         Limiter.SGPRS: simd.sgprs // _allocated(sgprs, simd.sgpr_granule),
     }
+
+
+def vgpr_bytes(chip: Chip, wave_size: int, vgprs: int) -> int:
+    """What one wave takes of its SIMD's register file."""
+    # A granule is the same number of bytes whatever the wave size.
+    granule_bytes = chip.hardware.simd.vgpr_granule * chip.target.default_wave_size * _REGISTER_BYTES
+    return _allocated(vgprs * wave_size * _REGISTER_BYTES, granule_bytes)
 
 
 def _blocks(amount: int, block: int) -> int:
