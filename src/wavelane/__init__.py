@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from wavelane.errors import Error, Hang, InputError, KernelFault, Unsupported
+from wavelane.occupancy import Occupancy
 from wavelane.results import Progress, RunResult
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ __all__ = [
     "KernelFault",
     "Local",
     "Module",
+    "Occupancy",
     "Progress",
     "RunResult",
     "Unsupported",

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from wavelane.chips.chip import Chip
 from wavelane.errors import InputError
+from wavelane.occupancy import Usage
 
 _REGISTER_BYTES = 4
 
@@ -33,29 +34,55 @@ def residency(
     chip: Chip, *, wave_size: int, vgprs: int, sgprs: int, group_size: int, lds: int, wgp_mode: bool
 ) -> Residency:
     """`lds` is a group's static and dynamic LDS together, in bytes."""
-    if min(wave_size, group_size) < 1 or min(vgprs, sgprs, lds) < 0:
-        raise InputError("a group needs at least one work-item, and its LDS and registers cannot be negative")
-    if group_size > chip.max_group_size:
-        return Residency(0, 0, Limiter.GROUP_SIZE)
-    if lds > chip.max_lds_per_group:
-        return Residency(0, 0, Limiter.LDS)
+    return Placement(chip, Usage(vgprs, sgprs, lds, group_size, wave_size, wgp_mode)).residency
 
-    # A group stays within one CU, or in WGP mode within the CUs of one WGP.
-    hardware = chip.hardware
-    cus = hardware.cu.per_wgp if wgp_mode else 1
-    simds = cus * hardware.cu.simds
-    group_waves = _blocks(group_size, wave_size)
-    limits = {
-        limiter: waves * simds // group_waves
-        for limiter, waves in waves_per_simd(chip, wave_size, vgprs, sgprs).items()
-    }
-    if lds:
-        limits[Limiter.LDS] = cus * hardware.lds.per_cu // _allocated(lds, hardware.lds.granule)
-    if group_waves > 1:
-        limits[Limiter.BARRIERS] = cus * hardware.cu.barriers
-    limiter = min((limiter for limiter in Limiter if limiter in limits), key=limits.__getitem__)
-    groups = limits[limiter]
-    return Residency(groups * (chip.cus // cus), _blocks(groups * group_waves, simds), limiter)
+
+class Placement:
+    """A kernel's groups on what one group stays within: a CU, or in WGP mode the CUs of one WGP."""
+
+    def __init__(self, chip: Chip, usage: Usage) -> None:
+        if min(usage.wave_size, usage.group_size) < 1 or min(usage.vgprs, usage.sgprs, usage.lds) < 0:
+            raise InputError(
+                "a group needs at least one work-item, and its LDS and registers cannot be negative"
+            )
+        self._chip, self._usage = chip, usage
+        self._cus = chip.hardware.cu.per_wgp if usage.wgp_mode else 1
+        self._simds = self._cus * chip.hardware.cu.simds
+        self.group_waves = _blocks(usage.group_size, usage.wave_size)
+
+    @property
+    def group_limits(self) -> dict[Limiter, int]:
+        """How many groups each resource alone allows, in the order of `Limiter`."""
+        chip, usage, hardware = self._chip, self._usage, self._chip.hardware
+        if usage.group_size > chip.max_group_size:
+            return {Limiter.GROUP_SIZE: 0}
+        limits = {
+            limiter: waves * self._simds // self.group_waves
+            for limiter, waves in waves_per_simd(chip, usage.wave_size, usage.vgprs, usage.sgprs).items()
+        }
+        if usage.lds > chip.max_lds_per_group:
+            limits[Limiter.LDS] = 0
+        elif usage.lds:
+            allocated = _allocated(usage.lds, hardware.lds.granule)
+            limits[Limiter.LDS] = self._cus * hardware.lds.per_cu // allocated
+        if self.group_waves > 1:
+            limits[Limiter.BARRIERS] = self._cus * hardware.cu.barriers
+        return {limiter: limits[limiter] for limiter in Limiter if limiter in limits}
+
+    @property
+    def residency(self) -> Residency:
+        limits = self.group_limits
+        limiter = min(limits, key=limits.__getitem__)
+        groups = limits[limiter]
+        return Residency(groups * (self._chip.cus // self._cus), self.waves_of(groups), limiter)
+
+    def waves_of(self, groups: int) -> int:
+        """On the fullest SIMD."""
+        return _blocks(groups * self.group_waves, self._simds)
+
+    def groups_for(self, waves: int) -> int:
+        """The fewest that put so many waves on the fullest SIMD."""
+        return (waves - 1) * self._simds // self.group_waves + 1
 
 
 def waves_per_simd(chip: Chip, wave_size: int, vgprs: int, sgprs: int) -> dict[Limiter, int]:

@@ -10,7 +10,7 @@ import numpy as np
 from wavelane.cli.arguments import parse_arguments, type_name
 from wavelane.cli.arrays import ArrayPlan, check_total_size, fingerprint
 from wavelane.cli.code_file import CodeFile, show_compiler_warnings
-from wavelane.cli.options import LaunchOptions
+from wavelane.cli.options import CodeOptions, LaunchOptions
 from wavelane.cli.saving import Save, checked_saves
 from wavelane.cli.spelling import parse_bytes, parse_count, parse_dimensions, parse_pair
 from wavelane.errors import InputError
@@ -83,7 +83,7 @@ def prepare(options: LaunchOptions) -> Launch:
     check_total_size([each for each in arguments if isinstance(each, ArrayPlan)], gpu.chip)
     saves = checked_saves(options.saves or (), arguments)
 
-    module = _module(gpu, code, options)
+    module = load_module(gpu, code, options)
     kernel = _only_kernel(module, code) if options.kernel is None else module[options.kernel]
     groups = _dimensions(options.groups, "--groups")
     group_size = _dimensions(options.group_size, "--group-size")
@@ -115,7 +115,7 @@ def _keywords(options: LaunchOptions) -> dict[str, Any]:
     return keywords
 
 
-def _module(gpu: Gpu, code: CodeFile, options: LaunchOptions) -> Module:
+def load_module(gpu: Gpu, code: CodeFile, options: CodeOptions) -> Module:
     if code.language is None:
         return gpu.load(code.path)
     module = gpu.compile(

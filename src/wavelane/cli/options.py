@@ -79,6 +79,19 @@ class LaunchOptions(CodeOptions):
     settings: Annotated[list[str] | None, _option("--set", "KEY=VALUE", "Change a chip parameter.")] = None
 
 
+@dataclass(frozen=True)
+class OccupancyOptions(CodeOptions):
+    group_size: Annotated[
+        str | None,
+        _option("--group-size", "X[,Y,Z]", "Work-items in a group; by default the required size, or 256."),
+    ] = None
+    lds: Annotated[str | None, _option("--lds", "BYTES", "Dynamic LDS for each group.")] = None
+    args: Annotated[list[str] | None, _option("--arg", "VALUE", "As for run; only local:BYTES counts.")] = (
+        None
+    )
+    settings: Annotated[list[str] | None, _option("--set", "KEY=VALUE", "Change a chip parameter.")] = None
+
+
 Options = TypeVar("Options", bound=CodeOptions)
 
 

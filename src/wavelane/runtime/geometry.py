@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wavelane.binary import KernelInfo
-from wavelane.chips import Chip, Residency, residency
+from wavelane.chips import Chip, Placement
 from wavelane.errors import InputError
 from wavelane.isa import Feature
+from wavelane.occupancy import Usage
 from wavelane.runtime.arguments import whole_number
 
 Size = int | Sequence[int]
@@ -69,26 +70,32 @@ def checked_geometry(groups: Size, group_size: Size, kernel: KernelInfo, chip: C
     return geometry
 
 
-def residency_of(kernel: KernelInfo, chip: Chip, group_size: Size, lds_size: int) -> Residency:
-    """`lds_size` is static and dynamic LDS together."""
+def work_items(group_size: Size) -> int:
+    return math.prod(_lengths(group_size, "group_size"))
+
+
+def usage_of(kernel: KernelInfo, group_size: Size, lds_size: int, vgpr_block: int) -> Usage:
+    """`lds_size` is static and dynamic LDS together. With a `vgpr_block`, a wave starts with one block."""
     descriptor = kernel.descriptor
-    return residency(
-        chip,
-        wave_size=descriptor.wave_size,
-        vgprs=descriptor.vgprs,
+    return Usage(
+        vgprs=vgpr_block or descriptor.vgprs,
         sgprs=descriptor.sgprs,
-        group_size=math.prod(_lengths(group_size, "group_size")),
         lds=lds_size,
+        group_size=work_items(group_size),
+        wave_size=descriptor.wave_size,
         wgp_mode=descriptor.wgp_mode,
+        dynamic_vgprs=bool(vgpr_block),
     )
 
 
-def resident_groups(kernel: KernelInfo, chip: Chip, geometry: Geometry, lds_size: int) -> int:
+def resident_groups(
+    kernel: KernelInfo, chip: Chip, geometry: Geometry, lds_size: int, vgpr_block: int
+) -> int:
     if lds_size > chip.max_lds_per_group:
         raise InputError(
             f"a group needs {lds_size:,} bytes of LDS, but {chip.name} allows {chip.max_lds_per_group:,}"
         )
-    fit = residency_of(kernel, chip, geometry.group_size, lds_size)
+    fit = Placement(chip, usage_of(kernel, geometry.group_size, lds_size, vgpr_block)).residency
     if not fit.groups:
         raise InputError(
             f"a group of {geometry.work_items} work-items does not fit {chip.name}: too few {fit.limiter}"

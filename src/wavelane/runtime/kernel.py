@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from wavelane.binary import KernelInfo, Parameter
-from wavelane.chips import Residency
+from wavelane.chips import VGPR_BLOCKS
 from wavelane.engine.program import Program
 from wavelane.engine.stepper import Stepper
 from wavelane.errors import InputError
 from wavelane.isa import Feature
+from wavelane.occupancy import Occupancy
 from wavelane.results import Progress, RunResult
 from wavelane.runtime.arguments import whole_number
-from wavelane.runtime.geometry import Size, residency_of
+from wavelane.runtime.geometry import Size, usage_of
 from wavelane.runtime.launch import DEFAULT_STACK, Device, Launch, Request
 from wavelane.runtime.loaded_code import LoadedCode
-
-_VGPR_BLOCKS = (16, 32)
+from wavelane.runtime.occupancy import occupancy_of
 
 
 class Kernel:
@@ -44,6 +44,15 @@ class Kernel:
     @property
     def wave_size(self) -> int:
         return self._info.descriptor.wave_size
+
+    @property
+    def required_group_size(self) -> tuple[int, ...] | None:
+        return self._info.required_group_size
+
+    @property
+    def max_group_size(self) -> int:
+        """In work-items, as the kernel was compiled."""
+        return self._info.max_group_size
 
     def run(
         self,
@@ -89,16 +98,18 @@ class Kernel:
             ) as stepper:
                 yield stepper
 
-    def occupancy(self, group_size: Size, lds: int = 0) -> Residency:
+    def occupancy(self, group_size: Size, lds: int = 0, *, dynamic_vgprs: int | None = None) -> Occupancy:
+        """How many waves a SIMD holds, what limits them, and what would gain one."""
         lds_size = self._info.descriptor.lds_size + whole_number(lds, "lds", least=0)
-        return residency_of(self._info, self._device.chip, group_size, lds_size)
+        usage = usage_of(self._info, group_size, lds_size, self._vgpr_block(dynamic_vgprs))
+        return occupancy_of(self._info, self._device.chip, usage)
 
     def _vgpr_block(self, asked: int | None) -> int:
         if asked is None:
-            return _VGPR_BLOCKS[-1] if self._info.descriptor.dynamic_vgprs else 0
+            return VGPR_BLOCKS[-1] if self._info.descriptor.dynamic_vgprs else 0
         if not self._code.target.has(Feature.DYNAMIC_VGPRS) or self.wave_size != 32:
             raise InputError("dynamic VGPRs need wave32 code for gfx1201 or later")
-        if asked not in _VGPR_BLOCKS:
+        if asked not in VGPR_BLOCKS:
             raise InputError(f"dynamic_vgprs must be 16 or 32, not {asked!r}")
         return int(asked)
 

@@ -67,7 +67,9 @@ class Launch:
         self._offset, self._vgpr_block = _checked_offset(request.offset), request.vgpr_block
         self._dynamic_lds = whole_number(request.lds, "lds", least=0)
         self._arguments = pack(kernel, request.args, device.memory, self._dynamic_lds)
-        self._resident_groups = resident_groups(kernel, device.chip, self._geometry, self._arguments.lds_size)
+        self._resident_groups = resident_groups(
+            kernel, device.chip, self._geometry, self._arguments.lds_size, self._vgpr_block
+        )
         self._layout = GroupLayout(
             waves=-(-self._geometry.work_items // program.wave_size),
             wave_size=program.wave_size,
