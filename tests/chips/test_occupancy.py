@@ -1,3 +1,4 @@
+import itertools
 import re
 
 import pytest
@@ -11,14 +12,23 @@ from wavelane.isa.targets import TARGETS
 
 SMALL_KERNEL = {"vgprs": 8, "sgprs": 16, "group_size": 256, "lds": 0, "wgp_mode": False}
 RDNA = ("gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201")
+# Counts without the reserved SGPRs, at which clang has one wave more because it does not round them up.
+UNROUNDED_SGPRS = {
+    **dict.fromkeys(("gfx600", "gfx702"), (98, 100, 102)),
+    "gfx803": (82, 84, 86, 88, 98, 100),
+    **dict.fromkeys(("gfx900", "gfx906", "gfx908"), (78, 80, 82, 84, 94, 96)),
+    "gfx90a": (94, 96),
+    **dict.fromkeys(("gfx942", "gfx950"), (92, 94)),
+}
 
 
-def kernel_source(name: str, *, vgprs: int = 8, sgprs: int = 16, group_size: int = 256, lds: int = 0) -> str:
+def kernel_source(name, *, vgprs=8, agprs=0, sgprs=16, group_size=256, lds=0):
+    use_agprs = f', "a{agprs - 1}"' if agprs else ""
     use_lds = f"local volatile char tile[{lds}]; tile[index] = 1;" if lds else ""
     return f"""
         kernel __attribute__((reqd_work_group_size({group_size}, 1, 1))) void {name}(int index) {{
             {use_lds}
-            __asm volatile("" ::: "v{vgprs - 1}", "s{sgprs - 1}");
+            __asm volatile("" ::: "v{vgprs - 1}", "s{sgprs - 1}"{use_agprs});
         }}
     """
 
@@ -40,8 +50,22 @@ def compare(processor: str, cases: list[dict[str, int]], *options: str) -> list[
     source = "".join(kernel_source(f"case{number}", **case) for number, case in enumerate(cases))
     kernels = load(zig.opencl(source, processor, *options)).kernels.values()
     ours = [residency_of(kernel, processor).waves_per_simd for kernel in kernels]
+    return list(zip(ours, clang_waves(source, processor, *options), strict=True))
+
+
+def clang_waves(source: str, processor: str, *options: str) -> list[int]:
     listing = zig.opencl(source, processor, *options, stage="-S").decode()
-    return list(zip(ours, map(int, re.findall(r"; Occupancy: (\d+)", listing)), strict=True))
+    return [int(waves) for waves in re.findall(r"; Occupancy: (\d+)", listing)]
+
+
+def steps(amounts, waves_of):
+    """The ends, and the amounts on both sides of each change in waves.
+
+    Waves never rise with the amount, so whoever agrees at these agrees everywhere between.
+    """
+    pairs = itertools.pairwise((amount, waves_of(amount)) for amount in amounts)
+    sides = {amount for (low, before), (high, after) in pairs if before != after for amount in (low, high)}
+    return sorted({amounts[0], *sides, amounts[-1]})
 
 
 @pytest.mark.parametrize("processor", ["gfx702", "gfx900", "gfx942", "gfx1100"])
@@ -58,6 +82,12 @@ def test_on_gfx600_the_padding_is_the_limit():
     assert residency_of(kernel, "gfx600") == (32, 1, "VGPRs")
 
 
+def test_on_gfx1250_the_padding_is_the_limit_for_groups_of_two_waves():
+    """The CU has 32 barriers, but clang counts on 16 and pads the VGPRs to match."""
+    kernel = load(zig.opencl(kernel_source("pair", group_size=64), "gfx1250")).kernels["pair"]
+    assert residency_of(kernel, "gfx1250")[1:] == (8, "VGPRs")
+
+
 @pytest.mark.parametrize(
     ("processor", "options"),
     [
@@ -67,17 +97,83 @@ def test_on_gfx600_the_padding_is_the_limit():
     ids=str,
 )
 def test_waves_per_simd_agree_with_clang(processor, options):
-    # Small groups, and LDS in whole granules, keep clear of the differences that are tested below.
-    cases = [
-        {"vgprs": count, "group_size": 64} for count in (24, 25, 41, 64, 65, 73, 96, 97, 121, 129, 169, 256)
-    ]
-    cases += [{"lds": size} for size in (10240, 20480, 30720)]
+    chip = load_chip(processor, overrides={"cu.barriers": 16})  # as clang counts, on gfx1250 too
+    wave_size = 64 if "-mwavefrontsize64" in options else chip.target.default_wave_size
+    small_kernel = SMALL_KERNEL | {"wgp_mode": processor in RDNA and "-mcumode" not in options}
+
+    def waves(**case):
+        return residency(chip, wave_size=wave_size, **small_kernel | case).waves_per_simd
+
+    # Small groups keep clear of the first difference that is tested below.
+    vgprs = steps(range(8, 257), lambda count: waves(vgprs=count, group_size=wave_size))
+    cases = [{"vgprs": count, "group_size": wave_size} for count in vgprs]
+    cases += [{"lds": size} for size in lds_steps(chip, lambda size: waves(lds=size))]
     cases += [{"group_size": size} for size in (64, 128, 192, 320, 768, 1024)]
-    cases += [{"sgprs": count} for count in (40, 60, 72)]
-    results = compare(processor, cases, *options)
-    assert [
-        (case, ours, clang) for case, (ours, clang) in zip(cases, results, strict=True) if ours != clang
-    ] == []
+    cases += [{"sgprs": 102}] * (processor not in UNROUNDED_SGPRS)
+    for case, (ours, clang) in zip(cases, compare(processor, cases, *options), strict=True):
+        assert ours == clang, case
+        # Clang's padding of the registers must not be what makes the two agree.
+        assert waves(**case) == clang or (processor == "gfx600" and "lds" in case), case
+
+
+def lds_steps(chip, waves_of):
+    granule = chip.hardware.lds.granule
+    return steps(range(granule, chip.max_lds_per_group + 1, granule), waves_of)
+
+
+@pytest.mark.parametrize("processor", [processor for processor in TARGETS if processor != "gfx600"])
+def test_between_blocks_of_lds_clang_counts_bytes(processor):
+    def waves(chip, size):
+        case = SMALL_KERNEL | {"lds": size, "wgp_mode": processor in RDNA}
+        return residency(chip, wave_size=chip.target.default_wave_size, **case).waves_per_simd
+
+    chip, bytewise = load_chip(processor), load_chip(processor, overrides={"lds.granule": 1})
+    sizes = [size + 1 for size in lds_steps(chip, lambda size: waves(chip, size))[:-1]]
+    source = "".join(kernel_source(f"case{size}", lds=size) for size in sizes)
+    assert clang_waves(source, processor) == [waves(bytewise, size) for size in sizes]
+
+
+@pytest.mark.parametrize("processor", UNROUNDED_SGPRS)
+def test_sgprs_agree_with_clang_but_for_its_rounding(processor):
+    counts = range(40, 103, 2)
+    results = compare(processor, [{"sgprs": count} for count in counts])
+    differences = {
+        count: clang - ours for count, (ours, clang) in zip(counts, results, strict=True) if ours != clang
+    }
+    assert differences == dict.fromkeys(UNROUNDED_SGPRS[processor], 1)
+
+
+def test_more_than_256_vgprs_agree_with_clang():
+    """Clang cannot name those registers, so each kernel keeps that many values alive."""
+    source = "typedef int block __attribute__((ext_vector_type(16)));"
+    for blocks in (17, 21, 22, 32, 33, 60):
+        made = "".join(f"block b{index} = *data;" for index in range(blocks))
+        used = "".join(f"*data = b{index};" for index in range(blocks))
+        source += f"kernel __attribute__((reqd_work_group_size(64, 1, 1))) void case{blocks}"
+        source += f"(volatile global block *data) {{{made}{used}}}"
+    kernels = load(zig.opencl(source, "gfx1250")).kernels.values()
+    ours = [residency_of(kernel, "gfx1250").waves_per_simd for kernel in kernels]
+    assert ours == clang_waves(source, "gfx1250")
+    assert set(ours) == {1, 2, 3}
+
+
+@pytest.mark.parametrize("processor", ["gfx908", "gfx90a", "gfx942", "gfx950"])
+def test_agprs_agree_with_clang(processor):
+    cases = [
+        {"vgprs": vgprs, "agprs": agprs, "group_size": 64}
+        for vgprs, agprs in [
+            (32, 32),
+            (32, 33),
+            (33, 32),
+            (64, 64),
+            (64, 65),
+            (128, 128),
+            (128, 129),
+            (256, 256),
+        ]
+    ]
+    ours, clang = zip(*compare(processor, cases), strict=True)
+    assert ours == clang
 
 
 @pytest.mark.parametrize(
@@ -87,6 +183,7 @@ def test_waves_per_simd_agree_with_clang(processor, options):
         ("gfx900", {"sgprs": 84}, 8, 9),  # 96 of the 800 SGPRs are allocated
         ("gfx702", {"sgprs": 100}, 4, 5),  # 104 of 512
         ("gfx1030", {"lds": 10 * 1024 + 1, "group_size": 128}, 11, 12),  # 11 KiB are allocated
+        ("gfx900", {"lds": 6 * 1024 + 1}, 9, 10),  # 6.5 KiB are allocated
     ],
 )
 def test_the_documented_differences_from_clang(processor, case, ours, clang):

@@ -3,6 +3,7 @@
 import bisect
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from wavelane.chips.chip import Chip
 from wavelane.chips.occupancy import Limiter, Placement
@@ -39,13 +40,18 @@ def _trimmed(chip: Chip, usage: Usage, waves: int) -> Usage | None:
             most = _most(chip, usage, limiter, groups) if limiter in _RESOURCES else None
             if most is None:
                 return None
-            usage = replace(usage, **{_RESOURCES[limiter]: most})
+            usage = _using(usage, limiter, most)
     return usage
+
+
+def _using(usage: Usage, limiter: Limiter, amount: int) -> Usage:
+    change: dict[str, Any] = {_RESOURCES[limiter]: amount}
+    return replace(usage, **change)
 
 
 def _most(chip: Chip, usage: Usage, limiter: Limiter, groups: int) -> int | None:
     def is_too_much(amount: int) -> bool:
-        limits = Placement(chip, replace(usage, **{_RESOURCES[limiter]: amount})).group_limits
+        limits = Placement(chip, _using(usage, limiter, amount)).group_limits
         return limits.get(limiter, groups) < groups
 
     amounts = _amounts(chip, usage, limiter)
