@@ -1,0 +1,1 @@
+"""Compares the cycle model with published measurements of real chips."""
