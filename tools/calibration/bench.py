@@ -1,0 +1,82 @@
+"""A simulated chip, set up to repeat one measurement."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import wavelane as wl
+
+KERNELS = Path(__file__).parent / "kernels"
+Shape = int | tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Launch:
+    kernel: wl.Kernel
+    groups: Shape
+    group_size: Shape
+    args: Sequence[Any]
+    lds: int = 0
+
+    def run(self) -> None:
+        """For its results alone."""
+        self.kernel.run(self.groups, self.group_size, self.args, lds=self.lds)
+
+
+class Bench:
+    def __init__(self, chip: str, overrides: Mapping[str, object] | None = None, stretch: int = 1) -> None:
+        """`stretch` multiplies every shortened length."""
+        self._chip = chip
+        self._overrides = dict(overrides or {})
+        self._stretch = stretch
+        self.gpu = wl.Gpu(chip, threads=1, overrides=self._overrides)
+        self.is_shortened = False
+        self.instructions = 0
+
+    @property
+    def hardware(self) -> Any:
+        return self.gpu.chip.hardware
+
+    @property
+    def hertz(self) -> float:
+        return self.hardware.clock_mhz * 1e6
+
+    @property
+    def cache_bytes(self) -> int:
+        """Of the caches that stay warm from one launch to the next."""
+        return self.hardware.l2.size + self.hardware.infinity_cache.size
+
+    def keep_one_unit_per_engine(self) -> None:
+        """Cuts the chip down, for kernels in which CUs share nothing."""
+        cus = self.hardware.shader_engines * self.hardware.cu.per_wgp
+        self.gpu = wl.Gpu(self._chip, threads=1, overrides={**self._overrides, "cus": cus})
+
+    def kernel(self, file: str, name: str, *options: str, **macros: object) -> wl.Kernel:
+        defines = [f"-D{macro.upper()}={value}" for macro, value in macros.items()]
+        return self.gpu.compile(KERNELS / file, options=[*options, *defines])[name]
+
+    def shortened(self, length: int) -> int:
+        """Marks a length that stands in for a longer one."""
+        self.is_shortened = True
+        return length * self._stretch
+
+    def profile(self, launch: Launch) -> Any:
+        profile = launch.kernel.profile(launch.groups, launch.group_size, launch.args, lds=launch.lds)
+        self.instructions += profile.instructions
+        return profile
+
+    def seconds(self, *launches: Launch, queued: bool = False) -> float:
+        """What a pair of events around the launches reports or, if `queued`, their share of a long queue."""
+        *earlier, last = [self.profile(launch) for launch in launches]
+        waited = sum(profile.queued_seconds for profile in earlier)
+        return waited + (last.queued_seconds if queued else last.seconds)
+
+    def warm_seconds(self, *launches: Launch, queued: bool = False) -> float:
+        """After one untimed repetition."""
+        self.seconds(*launches)
+        return self.seconds(*launches, queued=queued)
+
+
+def blocks(amount: int, block: int) -> int:
+    return -(-amount // block)
