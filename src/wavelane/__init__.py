@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from wavelane.errors import Error, Hang, InputError, KernelFault, Unsupported
 from wavelane.occupancy import Occupancy
+from wavelane.profile import Profile
 from wavelane.results import Progress, RunResult
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ __all__ = [
     "Local",
     "Module",
     "Occupancy",
+    "Profile",
     "Progress",
     "RunResult",
     "Unsupported",

@@ -5,74 +5,45 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-
-def _count(*, most: int) -> Any:
-    return dataclasses.field(metadata={"strict": True, "gt": 0, "le": most})
-
-
-def _size(*, most: int) -> Any:
-    """Bytes, which a file may also write as "64KiB"."""
-    return dataclasses.field(metadata={"strict": True, "gt": 0, "le": most, "is_size": True})
-
-
-def _text() -> Any:
-    return dataclasses.field(
-        metadata={"strict": True, "max_length": 200, "pattern": r"^[^\x00-\x1f\x7f-\x9f]+$"}
-    )
-
-
-@dataclass(frozen=True)
-class ComputeUnit:
-    simds: int = _count(most=64)
-    barriers: int = _count(most=1024)  # a group of more than one wave holds one
-    per_wgp: int = _count(most=16)  # CUs that pool their resources in WGP mode
-
-
-@dataclass(frozen=True)
-class Simd:
-    wave_slots: int = _count(most=256)
-    vgpr_file: int = _size(most=16 << 20)
-    vgpr_granule: int = _count(most=1024)  # registers of the target's default wave size
-    sgprs: int = _count(most=1 << 16)
-    sgpr_granule: int = _count(most=1024)
-
-
-@dataclass(frozen=True)
-class Lds:
-    per_cu: int = _size(most=16 << 20)
-    per_group: int = _size(most=16 << 20)
-    granule: int = _size(most=1 << 20)
-
-
-@dataclass(frozen=True)
-class Group:
-    max_size: int = _count(most=1024)  # work-item IDs have ten bits
-
-
-@dataclass(frozen=True)
-class Memory:
-    capacity: int = _size(most=1 << 44)
+from wavelane.chips import compute_sections, memory_sections
+from wavelane.chips.fields import count, flag, text
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hardware:
-    title: str = _text()
-    architecture: str = _text()
-    target: str = _text()
-    clock_mhz: float = _count(most=1_000_000)
-    cus: int = _count(most=4096)
-    shader_engines: int = _count(most=4096)
-    dies: int = _count(most=4096)  # those that hold CUs
-    cu: ComputeUnit
-    simd: Simd
-    lds: Lds
-    group: Group
-    memory: Memory
+    title: str = text()
+    architecture: str = text()
+    target: str = text()
+    calibrated: bool = flag()  # against measurements of this very chip
+    clock_mhz: float = count(most=1_000_000)
+    cus: int = count(most=4096)
+    shader_engines: int = count(most=4096)
+    dies: int = count(most=4096)  # those that hold CUs
+    launch: compute_sections.Launch
+    dispatch: compute_sections.Dispatch
+    group: compute_sections.Group
+    cu: compute_sections.ComputeUnit
+    simd: compute_sections.Simd
+    latency: compute_sections.Latency
+    slowdown: compute_sections.Slowdown
+    matrix: compute_sections.Matrix
+    lds: compute_sections.Lds
+    instruction_cache: memory_sections.InstructionCache
+    scalar_cache: memory_sections.ScalarCache
+    coalescer: memory_sections.Coalescer
+    tlb: memory_sections.Tlb
+    vector_cache: memory_sections.VectorCache
+    array_cache: memory_sections.ArrayCache
+    l2: memory_sections.L2
+    infinity_cache: memory_sections.InfinityCache
+    memory: memory_sections.Memory
 
 
 class Key(NamedTuple):
     is_number: bool
+    is_flag: bool
     is_size: bool
+    is_power_of_two: bool
 
 
 def _keys(section: Any, prefix: str) -> Iterator[tuple[str, Key]]:
@@ -80,7 +51,8 @@ def _keys(section: Any, prefix: str) -> Iterator[tuple[str, Key]]:
         if dataclasses.is_dataclass(field.type):
             yield from _keys(field.type, f"{prefix}{field.name}.")
         else:
-            yield prefix + field.name, Key(field.type is not str, field.metadata.get("is_size", False))
+            traits = (field.metadata.get(name, False) for name in ("is_size", "is_power_of_two"))
+            yield prefix + field.name, Key(field.type in (int, float), field.type is bool, *traits)
 
 
 KEYS = dict(_keys(Hardware, ""))

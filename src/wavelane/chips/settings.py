@@ -12,6 +12,7 @@ from wavelane.errors import InputError, unknown_name
 _UNITS = {"TiB": 1 << 40, "GiB": 1 << 30, "MiB": 1 << 20, "KiB": 1 << 10, "B": 1}
 _QUANTITY = re.compile(r"\s*(?P<whole>[0-9]{1,20})(\.(?P<fraction>[0-9]{1,20}))?\s*(?P<unit>[A-Za-z]*)\s*")
 _NOTE = "note"
+_FLAGS = {"true": True, "false": False}
 
 
 class Provenance(StrEnum):
@@ -32,12 +33,18 @@ class Setting(NamedTuple):
 
 def size_text(size: int) -> str:
     """Such as "64KiB", in the largest unit that divides the size."""
-    return next(f"{size // factor}{unit}" for unit, factor in _UNITS.items() if size % factor == 0)
+    return (
+        next(f"{size // factor}{unit}" for unit, factor in _UNITS.items() if size % factor == 0)
+        if size
+        else "0"
+    )
 
 
 def setting(key: str, value: object, provenance: Provenance) -> Setting:
     if key not in KEYS:
         raise _unknown_parameter(key)
+    if KEYS[key].is_flag and isinstance(value, str):
+        value = _FLAGS.get(value.strip().lower(), value)
     return Setting(key, _number(key, value) if KEYS[key].is_number else value, provenance)
 
 

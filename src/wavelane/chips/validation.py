@@ -6,10 +6,18 @@ from typing import Any
 
 import pydantic
 
+from wavelane.chips.memory_sections import Tags
 from wavelane.chips.schema import KEYS, Hardware
 from wavelane.errors import InputError
 
 _ADAPTER = pydantic.TypeAdapter(Hardware)
+_CACHE_LEVELS = (
+    ("instruction_cache", "scalar_cache", "vector_cache"),
+    ("array_cache",),
+    ("l2",),
+    ("infinity_cache",),
+)
+_OPTIONAL = ("array_cache", "infinity_cache")
 
 
 def validate(values: Mapping[str, object]) -> Hardware:
@@ -25,7 +33,12 @@ def validate(values: Mapping[str, object]) -> Hardware:
         if first["type"] == "string_pattern_mismatch":
             complaint = "should be one line of text"
         raise InputError(f"{key} {complaint}, not {_shown(first['input'])}") from None
+    for key, kind in KEYS.items():
+        value = values[key]
+        if kind.is_power_of_two and isinstance(value, int) and value.bit_count() != 1:
+            raise InputError(f"{key} should be a power of two, not {value}")
     _check_consistency(hardware)
+    _check_caches(hardware)
     return hardware
 
 
@@ -52,3 +65,19 @@ def _check_consistency(hardware: Hardware) -> None:
         raise InputError(f"cus must be a multiple of cu.per_wgp, which is {hardware.cu.per_wgp}")
     if hardware.lds.per_group > hardware.lds.per_cu:
         raise InputError(f"lds.per_group must not exceed lds.per_cu, which is {hardware.lds.per_cu}")
+    if hardware.memory.refresh_ns >= hardware.memory.refresh_interval_ns:
+        raise InputError("memory.refresh_ns must be less than memory.refresh_interval_ns")
+
+
+def _check_caches(hardware: Hardware) -> None:
+    longest_above = 0
+    for names in _CACHE_LEVELS:
+        caches: dict[str, Tags] = {name: getattr(hardware, name) for name in names}
+        present = {name: cache for name, cache in caches.items() if cache.size or name not in _OPTIONAL}
+        for name, cache in present.items():
+            least = cache.line * cache.ways * (hardware.dies if name == "l2" and hardware.l2.per_die else 1)
+            if cache.size < least:
+                raise InputError(f"{name}.size must be at least {least}, to hold {name}.ways lines")
+            if cache.line < longest_above:
+                raise InputError(f"{name}.line must be at least {longest_above}, as in the cache above it")
+        longest_above = max([longest_above, *(cache.line for cache in present.values())])

@@ -84,23 +84,25 @@ class WaveView:
 
 
 class Group:
-    def __init__(self, layout: GroupLayout) -> None:
+    def __init__(self, layout: GroupLayout, block: Block | None = None, start: int = 0) -> None:
         self.layout = layout
-        self._block = Block(layout.size)
-        self.address = self._block.address
-        self.state = GroupState.from_buffer(self._block.data)
+        self._block, self._start = block or Block(layout.size), start
+        self.address = self._block.address + start
+        self.state = GroupState.from_buffer(self._block.data, start)
 
     @cached_property
     def waves(self) -> list[WaveView]:
         layout = self.layout
         return [
-            WaveView(self._block, layout.wave_start(index), layout.vgprs, layout.wave_size)
+            WaveView(self._block, self._start + layout.wave_start(index), layout.vgprs, layout.wave_size)
             for index in range(layout.waves)
         ]
 
     @property
     def lds(self) -> NDArray[np.uint8]:
-        return np.frombuffer(self._block.data, np.uint8, self.layout.lds_size, self.layout.lds_start)
+        return np.frombuffer(
+            self._block.data, np.uint8, self.layout.lds_size, self._start + self.layout.lds_start
+        )
 
     @property
     def position(self) -> tuple[int, ...]:
@@ -108,7 +110,7 @@ class Group:
 
     def snapshot(self) -> bytes:
         """Everything but global memory."""
-        return self._block.data[:]
+        return self._block.data[self._start : self._start + self.layout.size]
 
     def restore(self, snapshot: bytes) -> None:
-        self._block.data[:] = snapshot
+        self._block.data[self._start : self._start + self.layout.size] = snapshot

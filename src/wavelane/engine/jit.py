@@ -40,7 +40,7 @@ class Jit:
         self._loaded: set[str] = set()
         self._lock = threading.RLock()
 
-    def request(self, key: str, facts: Facts, emit: Callable[[set[str]], ir.Module]) -> str:
+    def request(self, key: str, facts: Facts, emit: Callable[[set[str]], ir.Module | str]) -> str:
         """Load the module that `key` stands for under these facts, and return its name.
 
         `emit` is called only if there is none yet. It adds to its argument the facts that it depends on.

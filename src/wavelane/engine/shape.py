@@ -77,7 +77,7 @@ def split(instruction: Instruction, target: Target, registers: RegisterFile, ban
         if count := field_count(operand.kind, definition):
             value = int(operand.value)
             if operand.kind in _REGISTERS:
-                value = _register_number(operand, registers, _bank(instruction, operand, banks))
+                value = _register_number(operand, registers, bank_of(instruction, operand, banks))
             fields += _dwords(value, count)
             operand = operand._replace(value=0, kind=Kind.VGPR if operand.kind is Kind.AGPR else operand.kind)
         operands.append(operand)
@@ -93,7 +93,7 @@ def _dwords(value: int, count: int) -> Iterator[int]:
     return (value >> 32 * index & _DWORD_MASK for index in range(count))
 
 
-def _bank(instruction: Instruction, operand: Operand, banks: int) -> int:
+def bank_of(instruction: Instruction, operand: Operand, banks: int) -> int:
     if not banks or operand.kind is not Kind.VGPR:
         return 0
     role = operand.role

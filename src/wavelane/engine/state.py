@@ -8,6 +8,7 @@ from wavelane.isa.operands import SCALAR_REGISTERS
 CACHE_LINE = 64
 MOST_LANES = 64
 MOST_PIECES = 32
+MOST_LOGGED_PIECES = 1 << 17
 PIECE_BYTES = 16
 OP_FIELDS = 9
 MOST_MODES = 1024
@@ -16,6 +17,7 @@ RECENT_WINDOWS = 64
 MOST_ID_FIELDS = 6
 MOST_NAMED_BARRIERS = 16
 PAGE_BYTES = 4096
+CYCLES_PER_INSTRUCTION = 4  # of the clock that a wave reads
 
 
 def round_up(amount: int, unit: int) -> int:
@@ -150,6 +152,26 @@ class Request(Structure):
     )
 
 
+class LoggedPiece(Structure):
+    """One piece of a `Request`. The addresses of lanes that are not enabled mean nothing."""
+
+    _fields_ = (
+        ("direction", c_uint32),
+        ("space", c_uint32),
+        ("scope", c_uint32),
+        ("size", c_uint32),
+        ("enabled", c_uint64),
+        ("_aligning", c_uint8 * (CACHE_LINE - 24)),
+        ("addresses", c_uint64 * MOST_LANES),
+    )
+
+
+class AccessLog(Structure):
+    """`count` goes on rising when the log is full."""
+
+    _fields_ = (("pieces", LoggedPiece * MOST_LOGGED_PIECES), ("count", c_uint64))
+
+
 class Mishap(IntEnum):
     """What can go wrong in an access. The first two are faults; chips tolerate the others."""
 
@@ -187,6 +209,8 @@ class Context(Structure):
         ("transfer", c_void_p),
         ("locate_atomics", c_void_p),
         ("observe", c_void_p),  # observed handlers call it before each access, which `request` then describes
+        ("log", c_void_p),  # for `log_access`, which can be that observer
+        ("clock_offset", c_uint64),  # added to what a wave reads as its clock
         ("executed", c_uint64),  # while a handler runs, what it will be when the budget is spent
         ("wrote", c_uint64),  # non-zero once memory that other groups can see may have changed
         ("stop_reason", c_uint64),

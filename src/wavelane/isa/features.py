@@ -21,6 +21,7 @@ class Feature(Enum):
     VGPR_MSB = auto()  # MODE supplies the high bits of VGPR numbers
     VECTOR_SKIP = auto()  # s_setvskip
     DYNAMIC_VGPRS = auto()  # s_alloc_vgpr
+    DELAY_HINTS = auto()  # s_delay_alu, and not the scheduler, keeps dependent instructions apart
     GPR_INDEX_MODE = auto()  # s_set_gpr_idx_on
 
     # Arithmetic and lanes

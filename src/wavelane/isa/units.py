@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from wavelane.isa.dialect import load_dialect
 from wavelane.isa.forms import Form
 from wavelane.isa.instruction import Counter, Instruction, Unit
+from wavelane.isa.targets import Target
 
 # The first pattern that matches the start of the mnemonic decides.
 _UNITS = {
@@ -72,6 +74,15 @@ def waits_of(instruction: Instruction, form: Form) -> dict[Counter, int]:
         case [memory, lds]:
             return {memory: count >> 8 & _COMBINED_COUNT, lds: count & _COMBINED_COUNT}
     return {}
+
+
+def counter_limits(target: Target) -> dict[Counter, int]:
+    """The wait counters of a target, and how high each can count."""
+    dialect = load_dialect(target.name)
+    limits = {Counter[name]: _COMBINED_COUNT for name in dialect.record("counters").values()}
+    if Counter.VM not in limits:
+        return limits | {Counter.KM: 31, Counter.EXP: 7}
+    return limits | {_counter(name): field.read(0xFFFF) for name, field in dialect.fields("waitcnt").items()}
 
 
 def _counter(name: str) -> Counter:

@@ -98,6 +98,11 @@ class Gpu:
         buffer.write(values)
         return buffer
 
+    def flush_caches(self) -> None:
+        """Let the next profile find the chip's caches cold."""
+        with self._memory.lock:
+            self._device.profiler.flush_caches()
+
     def address(self, array: Any) -> int:
         """An array's device address, which holds for as long as the array lives."""
         return array.address if isinstance(array, Buffer) else self._memory.address_of(inspect_array(array))

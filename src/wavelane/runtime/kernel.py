@@ -8,9 +8,10 @@ from wavelane.binary import KernelInfo, Parameter
 from wavelane.chips import VGPR_BLOCKS
 from wavelane.engine.program import Program
 from wavelane.engine.stepper import Stepper
-from wavelane.errors import InputError
+from wavelane.errors import InputError, Unsupported
 from wavelane.isa import Feature
 from wavelane.occupancy import Occupancy
+from wavelane.profile import Profile
 from wavelane.results import Progress, RunResult
 from wavelane.runtime.arguments import whole_number
 from wavelane.runtime.geometry import Size, usage_of
@@ -76,6 +77,30 @@ class Kernel:
         request = Request(groups, group_size, args, lds, stack, offset, self._vgpr_block(dynamic_vgprs))
         with self._launch(request, is_observed=False) as launch:
             return launch.run(max_instructions, progress)
+
+    def profile(
+        self,
+        groups: Size,
+        group_size: Size,
+        args: Sequence[Any],
+        *,
+        lds: int = 0,
+        max_instructions: int | None = None,
+        sample: bool = False,
+        outputs: bool = True,
+        stack: int = DEFAULT_STACK,
+        offset: Size = 0,
+        dynamic_vgprs: int | None = None,
+        progress: Callable[[Progress], None] | None = None,
+    ) -> Profile:
+        """The same launch as `run`, through the cycle model. Every group is simulated."""
+        if sample:
+            raise Unsupported("sampled timing is not implemented; leave out sample=True")
+        request = Request(groups, group_size, args, lds, stack, offset, self._vgpr_block(dynamic_vgprs))
+        with self._launch(request, is_observed=True) as launch:
+            usage = usage_of(self._info, group_size, launch.lds_size, request.vgpr_block)
+            occupancy = occupancy_of(self._info, self._device.chip, usage)
+            return self._device.profiler.profile(launch, self._code, occupancy, max_instructions, progress)
 
     @contextlib.contextmanager
     def stepping(

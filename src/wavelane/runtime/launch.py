@@ -1,16 +1,17 @@
 """One launch of a kernel: its memory, its entry state, and running it."""
 
 import contextlib
+import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from wavelane.binary import KernelInfo
 from wavelane.chips import Chip
-from wavelane.engine.dispatch import Dispatch, WaveError
+from wavelane.engine.dispatch import Dispatch, WaveError, Worker
 from wavelane.engine.execution import Execution, StandstillError
 from wavelane.engine.groups import GroupLayout
 from wavelane.engine.program import Program
@@ -26,6 +27,9 @@ from wavelane.runtime.loaded_code import LoadedCode
 from wavelane.runtime.memory import DeviceMemory, Part
 from wavelane.runtime.services import Services
 from wavelane.semantics import find_definition
+
+if TYPE_CHECKING:
+    from wavelane.runtime.profiling import Profiler
 
 DEFAULT_STACK = 16 * 1024
 MOST_SCRATCH = 256 * 1024  # bytes a lane
@@ -53,6 +57,26 @@ class Device:
     memory: DeviceMemory
     threads: int
     fuses: bool
+
+    @functools.cached_property
+    def profiler(self) -> "Profiler":
+        from wavelane.runtime.profiling import Profiler
+
+        return Profiler(self.chip)
+
+
+class Runner(Protocol):
+    """Takes a launch to its end, or raises."""
+
+    workers: list[Worker]
+
+    @property
+    def instructions(self) -> int: ...
+
+    @property
+    def finished_groups(self) -> int: ...
+
+    def run(self, report_progress: Callable[[], None]) -> None: ...
 
 
 class Launch:
@@ -84,6 +108,7 @@ class Launch:
             memory = self._device.memory
             cleanup.enter_context(memory.pinned())
             labels = _protect_arguments(self._arguments, memory, cleanup)
+            self.array_addresses = list(labels)
             groups_at_once = min(self._resident_groups, math.prod(self._geometry.groups))
             self._services = Services(
                 self._kernel, memory.space, groups_at_once * self._layout.waves, cleanup
@@ -113,17 +138,20 @@ class Launch:
         transcript = self._services.transcript(self._code)
         return with_output(self._diagnosis.error(stopped, transcript.assertions), transcript.text)
 
+    @property
+    def lds_size(self) -> int:
+        return self._arguments.lds_size
+
     def run(self, max_instructions: int | None, progress: Callable[[Progress], None] | None) -> RunResult:
-        limit = (
-            None if max_instructions is None else whole_number(max_instructions, "max_instructions", least=0)
-        )
         execution = Execution(
             self.dispatch,
             threads=self._device.threads,
             resident_groups=self._resident_groups,
-            max_instructions=limit,
+            max_instructions=instruction_limit(max_instructions),
         )
+        return self.complete(execution, progress)
 
+    def complete(self, execution: Runner, progress: Callable[[Progress], None] | None) -> RunResult:
         def report() -> None:
             if progress:
                 progress(
@@ -137,7 +165,7 @@ class Launch:
             raise with_output(hang, self._services.transcript(self._code).text) from None
         return self._result(execution)
 
-    def _result(self, execution: Execution) -> RunResult:
+    def _result(self, execution: Runner) -> RunResult:
         transcript = self._services.transcript(self._code)
         contexts = [worker.context for worker in execution.workers]
         mnemonics = self._program.mnemonics_reached(contexts)
@@ -161,7 +189,7 @@ class Launch:
         memory, kernel, kernarg = self._device.memory, self._kernel, self._arguments.kernarg
         kernarg_start = packets.QUEUE_BYTES * 2
         block = np.zeros(kernarg_start + len(kernarg) + _KERNARG_PADDING, np.uint8)
-        address = memory.space.reserve(block.size)
+        self.constants = address = memory.space.reserve(block.size)
         pointers = Pointers(
             self._code.base + kernel.entry, address + kernarg_start, address, address + packets.QUEUE_BYTES
         )
@@ -180,6 +208,10 @@ class Launch:
         memory.map(block, address, [Part(0, block.size, False, "the kernel's arguments")])
         cleanup.callback(lambda: memory.release(id(block), remember=False))
         return pointers, bytes(kernarg)
+
+
+def instruction_limit(max_instructions: int | None) -> int | None:
+    return None if max_instructions is None else whole_number(max_instructions, "max_instructions", least=0)
 
 
 def _refuse_unsupported(kernel: KernelInfo) -> None:

@@ -6,6 +6,7 @@ from typing import cast
 from llvmlite import ir
 
 from wavelane.engine.codegen import translation
+from wavelane.engine.codegen.access_log import log_access
 from wavelane.engine.codegen.records import Array, Record
 from wavelane.engine.codegen.routines import Routine, finish
 from wavelane.engine.codegen.synchronise import fetch_and_add
@@ -221,6 +222,7 @@ def emit_library() -> ir.Module:
     for routine in (
         run_worker,
         unbound,
+        log_access,
         translation.search_windows,
         translation.transfer,
         translation.locate_atomics,

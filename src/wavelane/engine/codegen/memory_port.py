@@ -14,6 +14,7 @@ from wavelane.engine.state import MOST_LANES, MOST_PIECES, PIECE_BYTES, Directio
 from wavelane.isa import Feature
 from wavelane.isa.operands import M0
 from wavelane.semantics.language import (
+    CHUNK,
     U32,
     U64,
     UNSIGNED,
@@ -24,6 +25,7 @@ from wavelane.semantics.language import (
     Pointer,
     Variable,
     block,
+    counting,
     each_set_bit,
     for_all_lanes,
     join,
@@ -241,12 +243,11 @@ class NativeWave(WaveCore):
         request.lds_limit = self._lds_limit(access.space)
         for index, piece in enumerate(access.pieces):
             request.enabled[index] = piece.enabled
-            with each_set_bit(piece.enabled) as lane:
-                address = piece.base + join(
-                    piece.low(Lanes(lane)), piece.high(Lanes(lane)) if piece.high else U32(0)
-                )
-                is_local = access.space in (Space.LDS, Space.PRIVATE)
-                request.addresses[lane + index * MOST_LANES] = address.field(0, 32) if is_local else address
+            with counting(self.size, CHUNK) as first:
+                lanes = Lanes(first, CHUNK)
+                address = piece.base + join(piece.low(lanes), piece.high(lanes) if piece.high else U32(0))
+                address = address.field(0, 32) if access.space in (Space.LDS, Space.PRIVATE) else address
+                request.addresses.place_of(first + index * MOST_LANES).store(address.broadcast(CHUNK))
 
     def _staged(self, piece: int, lane: U32) -> Pointer:
         request: Record = self.context.request

@@ -7,6 +7,7 @@ from wavelane.engine.codegen.records import Record
 from wavelane.engine.codegen.routines import Routine, finish
 from wavelane.engine.shape import Variant
 from wavelane.engine.state import (
+    CYCLES_PER_INSTRUCTION,
     MOST_NAMED_BARRIERS,
     OP_BYTES,
     VGPRS_START,
@@ -34,8 +35,6 @@ from wavelane.semantics.language import (
     when,
 )
 from wavelane.semantics.wave import Allocation, NamedBarrier, Place, Stop
-
-_CYCLES_PER_INSTRUCTION = 4
 
 
 @Routine
@@ -105,7 +104,8 @@ class WaveCore:
 
     @property
     def clock(self) -> U64:
-        return (self.context.executed - self._budget) * _CYCLES_PER_INSTRUCTION  # type: ignore[no-any-return]
+        executed: U64 = self.context.executed - self._budget
+        return executed * CYCLES_PER_INSTRUCTION + cast(U64, self.context.clock_offset)
 
     @property
     def index_in_group(self) -> U32:

@@ -1,0 +1,1 @@
+"""The cycle model: waves contending for the blocks of a chip."""

@@ -1,0 +1,109 @@
+"""Turns the addresses of a wave's lanes into cache lines, and says how long the vector cache takes over them.
+
+Lanes go through a few at a time. Those that go together conflict if they want different lines from one bank
+of tags, or different words from one bank of data.
+"""
+
+from wavelane.timing.memory.banks import add_unit, busiest_bank, granule_shift, recall
+from wavelane.timing.native import lowest_one, native
+from wavelane.timing.records import Gpu
+from wavelane.timing.records.memory import SECTOR_SHIFT, Pattern
+
+_QUAD = 4
+
+
+@native
+def _is_coalesced(pattern: Pattern, first: int, lanes: int, size: int) -> bool:
+    """Whether the lanes of each quad stay as close as consecutive ones."""
+    for lane in range(first, first + lanes):
+        for other in range(lane & -_QUAD, lane):
+            are_enabled = pattern.enabled >> lane & pattern.enabled >> other & 1
+            if are_enabled and abs(pattern.offsets[lane] - pattern.offsets[other]) >= _QUAD * size:
+                return False
+    return True
+
+
+@native
+def _conflicts(gpu: Gpu, pattern: Pattern, lanes: int, size: int, line_shift: int) -> int:
+    """The cycles that the lanes of a mask need together."""
+    banks, design, shift = gpu.memory.banks, gpu.design, granule_shift(size)
+    remaining = lanes
+    while remaining:
+        add_unit(banks, pattern.offsets[lowest_one(remaining)] >> line_shift)
+        remaining &= remaining - 1
+    tag_cycles = busiest_bank(banks, design.tag_banks, True)
+    while lanes:
+        add_unit(banks, pattern.offsets[lowest_one(lanes)] >> shift)
+        lanes &= lanes - 1
+    return max(tag_cycles, busiest_bank(banks, design.row_bytes >> shift, True))
+
+
+@native
+def _lanes_from(first: int, count: int, step: int) -> int:
+    mask = 0
+    for index in range(count):
+        mask |= 1 << first + index * step
+    return mask
+
+
+@native
+def _cycles(gpu: Gpu, pattern: Pattern, size: int, line_shift: int) -> int:
+    design, total = gpu.design, 0
+    stretch = min(gpu.launch.wave_size, max(design.coalesced_lanes, design.window))
+    window = min(design.window, stretch)
+    windows = stretch // window
+    for number in range(gpu.launch.wave_size // stretch):
+        first = number * stretch
+        if size <= 4 and _is_coalesced(pattern, first, stretch, size):
+            lanes = _lanes_from(first, stretch, 1) & pattern.enabled
+            total += max(stretch // design.coalesced_lanes, _conflicts(gpu, pattern, lanes, size, line_shift))
+            continue
+        least = window // (design.dword_lanes if size <= 4 else design.wide_lanes)
+        for index in range(windows):
+            # Dwords go as one lane of each quad, and wider accesses as whole quads.
+            start, step = (first + index, windows) if size <= 4 else (first + index * window, 1)
+            lanes = _lanes_from(start, window, step) & pattern.enabled
+            if lanes:
+                total += max(least, _conflicts(gpu, pattern, lanes, size, line_shift))
+    return total
+
+
+@native
+def _add_sector(pattern: Pattern, offset: int, line_shift: int) -> int:
+    """Gives the index of its line."""
+    line, index = offset >> line_shift, pattern.line_count - 1
+    while index >= 0 and pattern.lines[index] != line:
+        index -= 1
+    if index < 0:
+        index = pattern.line_count
+        pattern.lines[index], pattern.sectors[index], pattern.repeats[index] = line, 0, 1
+        pattern.line_count += 1
+    pattern.sectors[index] |= 1 << ((offset & (1 << line_shift) - 1) >> SECTOR_SHIFT)
+    return index
+
+
+@native
+def _list_lines(pattern: Pattern, size: int, is_atomic: bool, line_shift: int) -> None:
+    pattern.line_count, lanes = 0, pattern.enabled
+    while lanes:
+        lane = lowest_one(lanes)
+        lanes &= lanes - 1
+        offset = pattern.offsets[lane]
+        index = _add_sector(pattern, offset, line_shift)
+        _add_sector(pattern, offset + size - 1, line_shift)
+        if is_atomic:
+            repeats = 1
+            for other in range(lane):
+                repeats += pattern.enabled >> other & (pattern.offsets[other] == offset)
+            pattern.repeats[index] = max(pattern.repeats[index], repeats)
+
+
+@native
+def coalesce(gpu: Gpu, enabled: int, base: int, size: int, is_atomic: bool, line_shift: int) -> Pattern:
+    """The pattern of `memory.addresses`, whose lines count from that at `base`."""
+    lanes = gpu.launch.wave_size
+    pattern = recall(gpu.memory, lanes, enabled, base, (lanes << 8 | size) << 1 | is_atomic)
+    if pattern.is_new:
+        pattern.cycles = _cycles(gpu, pattern, size, line_shift)
+        _list_lines(pattern, size, is_atomic, line_shift)
+    return pattern

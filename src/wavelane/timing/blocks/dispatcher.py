@@ -1,0 +1,137 @@
+"""Starts groups where there is room, and takes back what their waves leave.
+
+Groups go to the dies in turn. Each die starts its own in order, on the next shader engine and CU that can
+take one.
+"""
+
+from wavelane.timing.blocks.barriers import release_barrier
+from wavelane.timing.blocks.fetch import NO_LINE
+from wavelane.timing.blocks.registers import hold_vgprs
+from wavelane.timing.blocks.sequencer import prepare
+from wavelane.timing.blocks.stalls import next_turn
+from wavelane.timing.memory.links import reserve
+from wavelane.timing.native import call, native
+from wavelane.timing.records import Die, Engine, Gpu, Group, Host, Launch, Simd, Wave
+from wavelane.timing.records.compute import NEVER
+from wavelane.timing.records.memory import TICK_SHIFT
+from wavelane.timing.records.operation import SLOTS
+
+
+@native
+def _room_on(launch: Launch, simd: Simd) -> int:
+    """In waves."""
+    by_vgprs = (simd.free_vgpr_bytes - launch.reserved_vgpr_bytes) // launch.vgpr_bytes
+    return max(0, min(launch.most_waves - simd.wave_count, by_vgprs))
+
+
+@native
+def _has_room(launch: Launch, host: Host) -> bool:
+    if host.groups >= launch.most_groups:
+        return False
+    room = 0
+    for index in range(host.simd_count):
+        room += _room_on(launch, host.simds[index])
+    return bool(room >= launch.grid.waves)
+
+
+@native
+def _roomiest_simd(launch: Launch, host: Host) -> Simd:
+    best, most = 0, 0
+    for step in range(host.simd_count):
+        index = (host.next_simd + step) % host.simd_count
+        room = _room_on(launch, host.simds[index])
+        if room > most:
+            best, most = index, room
+    host.next_simd = best + 1
+    return host.simds[best]
+
+
+@native
+def _start_wave(gpu: Gpu, group: Group, index: int, time: int) -> None:
+    launch, simd = gpu.launch, _roomiest_simd(gpu.launch, group.host)
+    wave = group.waves[index] = simd.waves[simd.wave_count]
+    simd.wave_count += 1
+    wave.simd, wave.group, wave.operation, wave.state = simd, group, launch.entry, group.states[index]
+    wave.ready_at = wave.started_at = next_turn(gpu, simd, time)
+    wave.age, wave.priority, wave.has_ended = launch.started_waves, 0, False
+    wave.ahead, wave.hint, wave.fetched_line = 0, 0, NO_LINE
+    wave.vector_results_at = wave.lane_masks_at = wave.scalar_results_at = 0
+    wave.landing = None
+    for slot in range(SLOTS):
+        wave.issued[slot] = 0
+    hold_vgprs(gpu, wave, launch.vgpr_bytes, time)
+    launch.started_waves += 1
+    launch.first_start = min(launch.first_start, wave.started_at)
+    prepare(gpu, wave, wave.started_at)
+    simd.wake_at = min(simd.wake_at, wave.ready_at)
+    gpu.wake_times[group.host.wgp] = min(gpu.wake_times[group.host.wgp], wave.ready_at)
+
+
+@native
+def _start_group(gpu: Gpu, die: Die, host: Host, since: int) -> None:
+    launch, waves = gpu.launch, gpu.launch.grid.waves
+    launch.free_count -= 1
+    group = launch.free_groups[launch.free_count]
+    group.host, group.running, group.released_at = host, (1 << waves) - 1, 0
+    host.groups += 1
+    call(launch.start_group, launch.grid, group.state, die.next_group)
+    die.next_group += launch.die_count
+    since = max(host.freed_at, reserve(die.link, since, launch.group_ticks))
+    for index in range(waves):
+        time = reserve(host.placer.link, since, launch.wave_ticks) + launch.dispatch_latency
+        _start_wave(gpu, group, index, max(time, gpu.memory.now))
+
+
+@native
+def _start_on(gpu: Gpu, die: Die, engine: Engine, since: int) -> bool:
+    placer = engine.placer
+    for step in range(engine.host_count):
+        index = (placer.next_host + step) % engine.host_count
+        if _has_room(gpu.launch, engine.hosts[index]):
+            placer.next_host = index + 1
+            _start_group(gpu, die, engine.hosts[index], since)
+            return True
+    placer.may_have_room = False
+    return False
+
+
+@native
+def dispatch(gpu: Gpu, die: Die, since: int) -> bool:
+    """Start the groups that the die got to between `since` and now. Gives whether only its rate stops it."""
+    now_tick, refusals, is_held_up = gpu.memory.now << TICK_SHIFT, 0, False
+    while die.next_group < gpu.launch.grid.total and refusals < die.engine_count:
+        if die.link.free_tick > now_tick:
+            return True
+        engine = die.engines[die.next_engine]
+        die.next_engine = (die.next_engine + 1) % die.engine_count
+        refusals += 1
+        if engine.placer.may_have_room:
+            if engine.placer.link.free_tick > now_tick:
+                is_held_up = True
+            elif _start_on(gpu, die, engine, since):
+                refusals = 0
+    return is_held_up
+
+
+@native
+def end_wave(gpu: Gpu, wave: Wave, now: int) -> None:
+    launch, group, end = gpu.launch, wave.group, wave.ready_at
+    life = end - wave.started_at
+    launch.wave_cycles += life
+    launch.shortest_life, launch.longest_life = (
+        min(launch.shortest_life, life),
+        max(launch.longest_life, life),
+    )
+    launch.last_end, launch.suspect = max(launch.last_end, end), -1
+    wave.ready_at, wave.has_ended, wave.simd.is_untidy = NEVER, True, True
+    hold_vgprs(gpu, wave, 0, end)
+    group.host.placer.may_have_room, group.host.freed_at = True, end
+    group.state.live_waves -= 1
+    group.running &= ~(1 << wave.state.index)
+    if group.running:
+        release_barrier(gpu, group, now)
+    else:
+        group.host.groups -= 1
+        launch.finished_groups += 1
+        launch.free_groups[launch.free_count] = group
+        launch.free_count += 1

@@ -1,0 +1,26 @@
+"""Holds a wave back, and gives the lost cycles to its instruction and a reason."""
+
+from wavelane.timing.native import native
+from wavelane.timing.records import Gpu, Queue, Simd, Wave
+
+
+@native
+def next_turn(gpu: Gpu, simd: Simd, time: int) -> int:
+    """The first cycle from `time` on in which the scheduler serves a SIMD."""
+    return time + (simd.turn - time & gpu.design.issue_interval - 1)
+
+
+@native
+def stall(gpu: Gpu, wave: Wave, until: int, reason: int) -> None:
+    if until > wave.ready_at:
+        until = next_turn(gpu, wave.simd, until)
+        wave.operation.tally.cycles[reason] += until - wave.ready_at
+        wave.ready_at = until
+
+
+@native
+def pass_queue(queue: Queue, start: int, end: int) -> None:
+    """An instruction holds the unit from `start` to `end`, and has left the queue at `start`."""
+    queue.unit_free_at, queue.starts[queue.oldest] = end, start
+    queue.oldest = queue.oldest + 1 if queue.oldest + 1 < queue.depth else 0
+    queue.entrance.free_at = queue.starts[queue.oldest]

@@ -1,0 +1,115 @@
+"""A CU's vector memory pipe: one instruction after another, through the coalescer, the TLB and the cache."""
+
+from wavelane.engine.state import Direction, LoggedPiece
+from wavelane.semantics.wave import PRIVATE_APERTURE, SCRATCH_ADDRESS, SHARED_APERTURE, Space
+from wavelane.timing.blocks.coalescer import coalesce
+from wavelane.timing.blocks.counters import count_in_order, count_out_of_order
+from wavelane.timing.blocks.lds import bank_cycles, occupy_lds
+from wavelane.timing.blocks.stalls import pass_queue
+from wavelane.timing.memory.caches import access
+from wavelane.timing.memory.translation import physical_address, translated_at
+from wavelane.timing.native import lowest_one, native
+from wavelane.timing.records import Gpu, Wave
+from wavelane.timing.records.operation import Slot
+
+_LOW_DWORD = 0xFFFF_FFFF
+
+
+@native
+def locate(gpu: Gpu, wave: Wave, address: int) -> int:
+    """Every wave sees its scratch memory at one address, but each slot has its own."""
+    if address >> 32 == SCRATCH_ADDRESS >> 32:
+        return gpu.launch.scratch_physical + wave.slot * gpu.launch.scratch_bytes + (address & _LOW_DWORD)
+    return physical_address(gpu.memory, address)
+
+
+@native
+def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int, size: int) -> int:
+    """Take `memory.addresses` through the pipe. Gives when the last line is answered."""
+    memory, cu, tally = gpu.memory, wave.simd.cu, wave.operation.tally
+    cache, queue, request = cu.vector_cache, cu.coalescer, memory.request
+    shift, page_shift = cache.level.line_shift, cu.tlb.level.line_shift
+    base = memory.addresses[lowest_one(enabled)] & -1 << shift
+    pattern = coalesce(gpu, enabled, base, size, piece.direction == Direction.ATOMIC, shift)
+    request.direction, request.scope = piece.direction, piece.scope
+    request.is_streaming = wave.operation.is_streaming
+    start, done, page, translated = queue.unit_free_at, 0, -1, 0
+    for index in range(pattern.line_count):
+        request.physical = locate(gpu, wave, base + (pattern.lines[index] << shift))
+        request.sectors, request.repeats = pattern.sectors[index], pattern.repeats[index]
+        progress = (index + 1) * pattern.cycles // pattern.line_count - 1
+        time = start + progress
+        if request.physical >> page_shift != page:
+            page, translated = request.physical >> page_shift, translated_at(cu.tlb, request.physical, time)
+        # A line that waits for its translation lets others pass. One that waits for room among the misses
+        # stops the pipe.
+        done = max(done, access(memory, cache, time) + max(0, translated - time))
+        start = cache.accepted_at - progress
+    queue.unit_free_at = start + pattern.cycles
+    tally.busy += pattern.cycles
+    tally.lines += pattern.line_count
+    return done
+
+
+@native
+def _send_private(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
+    """Scratch memory interleaves the lanes by dwords."""
+    lanes, done = gpu.launch.wave_size, 0
+    for dword in range(piece.size + 3 >> 2):
+        for lane in range(lanes):
+            private = (piece.addresses[lane] & _LOW_DWORD) + 4 * dword
+            gpu.memory.addresses[lane] = SCRATCH_ADDRESS + (private & ~3) * lanes + 4 * lane
+        done = max(done, _send(gpu, wave, piece, enabled, 4))
+    return done
+
+
+@native
+def _lanes_in(gpu: Gpu, piece: LoggedPiece, space: int, aperture: int) -> int:
+    enabled: int = piece.enabled
+    if piece.space != Space.FLAT:
+        return enabled if piece.space == space else 0
+    lanes = 0
+    for lane in range(gpu.launch.wave_size):
+        lanes |= (piece.addresses[lane] >> 32 == aperture >> 32) << lane
+    return lanes & enabled
+
+
+@native
+def _raise_counters(wave: Wave, sent: int, done: int, lds_done: int) -> None:
+    slots = wave.operation.counts
+    while slots:
+        slot = lowest_one(slots)
+        slots &= slots - 1
+        if slot == Slot.LDS:
+            count_out_of_order(wave, slot, lds_done)
+        else:
+            count_in_order(wave, slot, sent if slot == Slot.EXPORT or slot == Slot.TRANSLATION else done)
+
+
+@native
+def issue_vector_memory(gpu: Gpu, wave: Wave, now: int) -> None:
+    cu, log, lanes = wave.simd.cu, gpu.launch.log, gpu.launch.wave_size
+    queue = cu.coalescer
+    start = queue.unit_free_at = max(now, queue.unit_free_at)
+    busy_before, done, lds_cycles = wave.operation.tally.busy, 0, 0
+    for index in range(log.count):
+        piece = log.pieces[index]
+        local = _lanes_in(gpu, piece, Space.LDS, SHARED_APERTURE)
+        private = _lanes_in(gpu, piece, Space.PRIVATE, PRIVATE_APERTURE)
+        lds_cycles += bank_cycles(gpu, wave, piece, local)
+        if private:
+            done = max(done, _send_private(gpu, wave, piece, private))
+        others = piece.enabled & ~local & ~private
+        if others:
+            for lane in range(lanes):
+                gpu.memory.addresses[lane] = piece.addresses[lane]
+            done = max(done, _send(gpu, wave, piece, others, piece.size))
+    cycles = wave.operation.tally.busy - busy_before
+    sent = max(queue.unit_free_at, start + max(1, lanes // gpu.design.coalesced_lanes))
+    pass_queue(queue, start, sent)
+    if done and gpu.design.returns_in_order and wave.operation.amount:
+        cu.last_return = done = max(done, cu.last_return + cycles)
+    lds_done = occupy_lds(gpu, wave, now, lds_cycles) if lds_cycles else sent
+    if done and lds_cycles:  # the data goes on from one to the other
+        done += gpu.design.lds_latency
+    _raise_counters(wave, sent, max(done, lds_done), lds_done)

@@ -1,0 +1,142 @@
+"""Builds a chip's caches and DRAM from its parameters."""
+
+from wavelane.chips import Chip
+from wavelane.chips.memory_sections import SlicedCache, Tags
+from wavelane.semantics.wave import Scope
+from wavelane.timing.native import Arena
+from wavelane.timing.native.columns import addresses_of, fill
+from wavelane.timing.operations.kinds import BEYOND_THE_L2
+from wavelane.timing.records.memory import (
+    PATTERNS,
+    TICK_SHIFT,
+    Cache,
+    Channel,
+    Level,
+    Line,
+    Memory,
+    Pattern,
+    Slice,
+)
+
+TICKS = 1 << TICK_SHIFT
+_SCATTERED_BYTES = 4096
+
+
+def ticks_for_a_byte(bytes_per_cycle: float) -> int:
+    """Rounded up, so that no unit is faster than its peak."""
+    return -int(-TICKS // bytes_per_cycle)
+
+
+def log2(number: int) -> int:
+    return number.bit_length() - 1
+
+
+class Hierarchy:
+    """`levels` has the chip file's names."""
+
+    def __init__(self, chip: Chip, memory: Memory, arena: Arena) -> None:
+        self._hardware, self._arena = chip.hardware, arena
+        self.cycles_per_ns = chip.clock_mhz / 1000
+        self.levels: dict[str, Level] = {}
+        self.counts: dict[str, int] = {}
+        self._add_cu_levels()
+        self._add_shared_levels()
+        self._describe_dram(memory)
+        memory.argument_latency = self._cycles(self._hardware.launch.argument_latency_ns)
+        memory.patterns = arena.array(Pattern, PATTERNS)
+
+    def new_cache(self, name: str, below: Cache | None) -> Cache:
+        level, arena = self.levels[name], self._arena
+        self.counts[name] = self.counts.get(name, 0) + 1
+        slices, rings = arena.array(Slice, level.slices), arena.array(int, level.slices * level.most_misses)
+        fill(
+            slices,
+            level.slices,
+            misses=addresses_of(rings, level.slices * level.most_misses)[:: level.most_misses],
+        )
+        lines = arena.array(Line, level.sets * level.ways)
+        return arena.new(Cache, level=level, below=below, lines=lines, slices=slices)
+
+    def _cycles(self, nanoseconds: float) -> int:
+        return round(nanoseconds * self.cycles_per_ns)
+
+    def _add_level(self, name: str, tags: Tags, latency: int, copies: int = 1, **more: object) -> Level:
+        self.levels[name] = self._arena.new(
+            Level,
+            line_shift=log2(tags.line),
+            sets=tags.size // copies // (tags.line * tags.ways),
+            ways=tags.ways,
+            slices=1,
+            most_misses=tags.misses,
+            latency=latency,
+        ).set(**more)
+        return self.levels[name]
+
+    def _add_cu_levels(self) -> None:
+        hardware = self._hardware
+        instructions, scalars, vectors = (
+            hardware.instruction_cache,
+            hardware.scalar_cache,
+            hardware.vector_cache,
+        )
+        read_ticks = ticks_for_a_byte(instructions.bytes_per_cycle)
+        self._add_level("instruction_cache", instructions, instructions.latency, read_ticks=read_ticks)
+        self._add_level("scalar_cache", scalars, scalars.latency)
+        self._add_level(
+            "vector_cache",
+            vectors,
+            vectors.latency,
+            link_ticks=ticks_for_a_byte(vectors.link_bytes_per_cycle),
+            scope=Scope.GROUP if hardware.cu.per_wgp == 1 else Scope.CU,
+            keeps_writes=vectors.keeps_writes,
+        )
+        tlb = hardware.tlb
+        self._add_level(
+            "tlb", Tags(tlb.entries * tlb.fragment, tlb.fragment, tlb.entries, 1), tlb.miss_latency
+        )
+
+    def _add_sliced(self, name: str, cache: SlicedCache, copies: int, scope: int) -> Level:
+        ticks = ticks_for_a_byte(cache.bytes_per_cycle)
+        level = self._add_level(name, cache, cache.latency, copies, slices=cache.slices, scope=scope)
+        return level.set(read_ticks=ticks, write_ticks=ticks, stretch=level.sets)
+
+    def _add_shared_levels(self) -> None:
+        hardware = self._hardware
+        l2, last = hardware.l2, hardware.infinity_cache
+        atomic_ticks = round(l2.atomic_cycles * TICKS)
+        if hardware.array_cache.size:
+            self._add_sliced("array_cache", hardware.array_cache, 1, Scope.GROUP)
+        copies = hardware.dies if l2.per_die else 1
+        level = self._add_sliced("l2", l2, copies, Scope.SYSTEM if copies == 1 else Scope.GROUP)
+        level.set(writes_back=True, atomic_ticks=atomic_ticks)
+        if l2.scatters:
+            level.stretch = _SCATTERED_BYTES // l2.line
+        if last.size:
+            level = self._add_level("infinity_cache", last, self._cycles(last.latency_ns), slices=last.slices)
+            level.set(
+                stretch=level.sets,
+                read_ticks=self._ticks_at(last.read_gb_per_s / last.slices),
+                write_ticks=self._ticks_at(last.write_gb_per_s / last.slices),
+                atomic_ticks=atomic_ticks,
+                scope=BEYOND_THE_L2,
+                writes_back=True,
+            )
+
+    def _ticks_at(self, gb_per_s: float) -> int:
+        return ticks_for_a_byte(gb_per_s / self.cycles_per_ns)
+
+    def _describe_dram(self, memory: Memory) -> None:
+        dram, ticks_per_ns = self._hardware.memory, self.cycles_per_ns * TICKS
+        refresh_ticks = round(dram.refresh_ns * ticks_per_ns)
+        memory.dram.set(
+            channels=self._arena.array(Channel, dram.channels),
+            channel_count=dram.channels,
+            interleave_shift=log2(dram.interleave),
+            read_ticks=self._ticks_at(dram.gb_per_s * dram.read_efficiency / dram.channels),
+            write_ticks=self._ticks_at(dram.gb_per_s * dram.write_efficiency / dram.channels),
+            latency=self._cycles(dram.latency_ns),
+            refresh_interval_ticks=max(refresh_ticks + 1, round(dram.refresh_interval_ns * ticks_per_ns)),
+            refresh_ticks=refresh_ticks,
+            write_batch=dram.write_batch,
+            turnaround_ticks=round(dram.turnaround_ns * ticks_per_ns),
+        )

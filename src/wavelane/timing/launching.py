@@ -1,0 +1,176 @@
+"""Describes one launch to the model: where its groups can go, and the memory for their state."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wavelane.chips import Limiter, Placement, vgpr_bytes, waves_per_simd
+from wavelane.engine.dispatch import Dispatch
+from wavelane.engine.groups import Group as GroupView
+from wavelane.engine.groups import GroupLayout
+from wavelane.engine.host_memory import Block
+from wavelane.engine.library import library
+from wavelane.engine.state import CACHE_LINE, AccessLog, Context, round_up
+from wavelane.occupancy import Usage
+from wavelane.timing.hierarchy import TICKS
+from wavelane.timing.machine import Machine
+from wavelane.timing.native import Arena, Array, Struct
+from wavelane.timing.native.columns import addresses_of, fill, words_of
+from wavelane.timing.operations.table import OperationTable
+from wavelane.timing.placement import SCRATCH_START
+from wavelane.timing.records import Die, Engine, Group, Host, Launch
+from wavelane.timing.records.compute import NEVER
+
+_LARGEST_BLOCK = 256 << 20
+# Launches lie far enough apart in time for nothing of one to be under way in the next.
+_LAUNCH_GAP = 1 << 24
+_RESERVED_VGPR_BLOCKS = 7
+# A group's state is kept until its last wave ends, while others already use the room of the rest.
+_MOST_GROUPS_OVER_RESIDENT = 2
+
+
+class Job(NamedTuple):
+    dispatch: Dispatch
+    table: OperationTable
+    usage: Usage
+    constants: int  # the address of the allocation that has the arguments
+    arrays: Sequence[int]  # the addresses of those that were passed
+    instruction_limit: int
+
+
+class GroupPool:
+    """Memory for the engine's state of the groups that can be resident."""
+
+    def __init__(self, layout: GroupLayout, count: int) -> None:
+        self._layout, self._stride = layout, round_up(layout.size, CACHE_LINE)
+        self._per_block = max(1, _LARGEST_BLOCK // self._stride)
+        counts = [min(self._per_block, count - first) for first in range(0, count, self._per_block)]
+        self._blocks = [Block(each * self._stride, is_dense=not layout.scratch_size) for each in counts]
+        self.addresses = np.concatenate(
+            [
+                block.address + self._stride * np.arange(each)
+                for block, each in zip(self._blocks, counts, strict=True)
+            ]
+        )
+
+    def view(self, index: int) -> GroupView:
+        block, place = divmod(index, self._per_block)
+        return GroupView(self._layout, self._blocks[block], place * self._stride)
+
+
+class PreparedLaunch:
+    """Owns the memory that the machine's `launch` record points at."""
+
+    def __init__(self, machine: Machine, job: Job, context: Context) -> None:
+        self._machine, self._job, self._arena = machine, job, Arena()
+        self._log = Block(ctypes.sizeof(AccessLog))
+        launch, memory = machine.gpu.launch, machine.gpu.memory
+        memory.now = memory.epoch = round_up(launch.drained_at, _LAUNCH_GAP) + _LAUNCH_GAP
+        _clear(launch)
+        for traffic in (memory.dram.traffic, *(level.traffic for level in machine.hierarchy.levels.values())):
+            _clear(traffic)
+        job.table.clear_tallies()
+        launch.set(suspect=-1, first_start=NEVER, shortest_life=NEVER)
+        self._connect_engine(launch, context)
+        self._place_memory(launch)
+        self._set_limits(launch)
+        self._provide_groups(launch, self._build_dispatcher(launch))
+
+    def _connect_engine(self, launch: Launch, context: Context) -> None:
+        job, routines = self._job, library()
+        program = job.dispatch.program
+        context.log, context.observe = self._log.address, routines.address("log_access")
+        launch.set(
+            **{name: routines.address(name) for name in ("resume", "start_group", "release_barrier")},
+            context=context,
+            log=self._log.address,
+            grid=job.dispatch.grid,
+            instruction_limit=job.instruction_limit,
+            code_start=program.code.start,
+            code_size=program.code.size,
+            operations=job.table.by_dword,
+            entry=job.table.at(job.dispatch.entry_waves[0].state.pc),
+            wave_size=program.wave_size,
+        )
+
+    def _place_memory(self, launch: Launch) -> None:
+        job, physical, layout = self._job, self._machine.physical, self._job.dispatch.layout
+        windows = list(job.dispatch.windows)
+        code = max(window.start for window in windows if window.start <= launch.code_start)
+        physical.describe(self._machine.gpu.memory, windows, job.constants, [code, *job.arrays], self._arena)
+        launch.set(
+            code_physical=physical.address_of(launch.code_start),
+            argument_bytes=next(window.size for window in windows if window.start == job.constants),
+            scratch_physical=SCRATCH_START,
+            scratch_bytes=layout.scratch_size * layout.wave_size,
+        )
+
+    def _set_limits(self, launch: Launch) -> None:
+        chip, usage = self._machine.chip, self._job.usage
+        block = usage.vgprs if usage.dynamic_vgprs else 0
+        rates, groups = chip.hardware.dispatch, Placement(chip, usage).group_limits
+        waves = waves_per_simd(chip, usage.wave_size, usage.vgprs, usage.sgprs)
+        held_to_the_end = [groups[each] for each in (Limiter.LDS, Limiter.BARRIERS) if each in groups]
+        wave_bytes = vgpr_bytes(chip, usage.wave_size, usage.vgprs)
+        spare_bytes = chip.hardware.simd.vgpr_file - wave_bytes * min(waves.values())
+        launch.set(
+            group_ticks=round(rates.cycles_per_group * TICKS),
+            wave_ticks=round(rates.cycles_per_wave * TICKS),
+            dispatch_latency=rates.latency,
+            most_waves=min(waves.values()),
+            most_groups=min(*held_to_the_end, _MOST_GROUPS_OVER_RESIDENT * min(groups.values()), NEVER),
+            vgpr_bytes=wave_bytes,
+            vgpr_block=block,
+            reserved_vgpr_bytes=min(spare_bytes, _RESERVED_VGPR_BLOCKS * wave_bytes) if block else 0,
+        )
+
+    def _build_dispatcher(self, launch: Launch) -> int:
+        """Gives the number of hosts."""
+        layouts, arena = self._machine.dies, self._arena
+        launch.set(dies=arena.array(Die, len(layouts)), die_count=len(layouts))
+        hosts = 0
+        for index, layout in enumerate(layouts):
+            engines = arena.array(Engine, len(layout.engines))
+            launch.dies[index].set(engines=engines, engine_count=len(layout.engines), next_group=index)
+            hosts += sum(self._add_hosts(engines[place], wgps) for place, wgps in enumerate(layout.engines))
+        return hosts
+
+    def _add_hosts(self, engine: Engine, wgps: list[int]) -> int:
+        cu, machine = self._machine.chip.hardware.cu, self._machine
+        each = 1 if self._job.usage.wgp_mode else cu.per_wgp
+        simds, count = cu.simds * cu.per_wgp // each, each * len(wgps)
+        places, owners = np.divmod(np.arange(count), len(wgps))
+        numbers = np.array(wgps)[owners]
+        engine.set(hosts=self._arena.array(Host, count), host_count=count).placer.may_have_room = True
+        first_simds = addresses_of(machine.simds, machine.simd_count)[(numbers * each + places) * simds]
+        fill(
+            engine.hosts,
+            count,
+            simds=first_simds,
+            simd_count=simds,
+            wgp=numbers,
+            placer=engine.placer.address,
+        )
+        return count
+
+    def _provide_groups(self, launch: Launch, hosts: int) -> None:
+        layout, arena = self._job.dispatch.layout, self._arena
+        count = min(self._job.dispatch.grid.total, hosts * launch.most_groups)
+        self.pool = GroupPool(layout, count)
+        groups, starts = arena.array(Group, count), self.pool.addresses
+        states = self._table(starts[:, None] + [layout.wave_start(index) for index in range(layout.waves)])
+        rows = addresses_of(states, count * layout.waves)[:: layout.waves]
+        fill(groups, count, state=starts, words=starts, states=rows)
+        free = self._table(addresses_of(groups, count)[::-1])
+        launch.set(groups=groups, group_count=count, free_groups=free, free_count=count)
+
+    def _table(self, values: np.ndarray) -> Array[int]:
+        table = self._arena.array(int, values.size)
+        words_of(table, values.size)[:, 0] = values.ravel()
+        return table
+
+
+def _clear(record: Struct) -> None:
+    ctypes.memset(record.address, 0, record.SIZE)

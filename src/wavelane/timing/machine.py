@@ -1,0 +1,165 @@
+"""Builds a chip's units from its parameters. They last from one launch to the next, with their caches."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wavelane.chips import Chip
+from wavelane.isa import Feature
+from wavelane.isa.units import counter_limits
+from wavelane.timing.hierarchy import TICKS, Hierarchy, ticks_for_a_byte
+from wavelane.timing.native import Arena, Array
+from wavelane.timing.native.columns import addresses_of, fill, words_of
+from wavelane.timing.operations.describe import counters_by_slot
+from wavelane.timing.operations.hazards import VGPR_BANK_SIZE, tracks_vgprs
+from wavelane.timing.placement import PhysicalMemory
+from wavelane.timing.records import Cu, Gpu, Queue, Simd, Wave, Wgp
+from wavelane.timing.records.compute import NEVER, Port
+from wavelane.timing.records.memory import Cache
+from wavelane.timing.records.operation import FIRST_VGPR_ENTRY, Resource
+
+# The cycles for which a WGP runs on its own.
+STRIDE = 32
+_REAL_TIME_MHZ = 100
+_MOST_VGPR_BANKS = 4
+# A matrix operand can begin at the last register.
+_SPARE_ENTRIES = 32
+
+
+class Layout(NamedTuple):
+    """Which WGPs each shader engine of a die has."""
+
+    engines: list[list[int]]
+
+
+def dies_of(chip: Chip) -> list[Layout]:
+    """WGPs are dealt to the dies, and then to their shader engines. Those that get none are left out."""
+    hardware = chip.hardware
+    wgps, engines = (
+        range(hardware.cus // hardware.cu.per_wgp),
+        max(1, hardware.shader_engines // hardware.dies),
+    )
+    on_dies = [wgps[die :: hardware.dies] for die in range(min(hardware.dies, len(wgps)))]
+    return [
+        Layout([list(own[engine::engines]) for engine in range(min(engines, len(own)))]) for own in on_dies
+    ]
+
+
+class Machine:
+    def __init__(self, chip: Chip, stride: int = STRIDE) -> None:
+        hardware, self._arena = chip.hardware, Arena()
+        self.chip, self.dies, self.physical = chip, dies_of(chip), PhysicalMemory()
+        self.gpu = self._arena.new(Gpu, stride=stride, wgp_count=hardware.cus // hardware.cu.per_wgp)
+        self.hierarchy = Hierarchy(chip, self.gpu.memory, self._arena)
+        self.simd_count = hardware.cus * hardware.cu.simds
+        self.wave_slots = self.simd_count * hardware.simd.wave_slots
+        self._cus, self.simds = self._arena.array(Cu, hardware.cus), self._arena.array(Simd, self.simd_count)
+        self._upper_caches: list[Cache] = []
+        self._describe_design()
+        self._connect_caches()
+        self._build_simds()
+
+    def _describe_design(self) -> None:
+        hardware, design = self.chip.hardware, self.gpu.design
+        latency, lds, coalescer = hardware.latency, hardware.lds, hardware.coalescer
+        design.set(
+            issue_interval=hardware.simd.issue_interval,
+            taken_branch=latency.taken_branch,
+            barrier_latency=hardware.cu.barrier_latency,
+            vector_to_scalar=latency.vector_to_scalar - latency.vector,
+            vector_to_memory=latency.vector_to_memory - latency.vector,
+            scalar_to_memory=latency.scalar_to_memory - latency.scalar,
+            has_delay_hints=self.chip.target.has(Feature.DELAY_HINTS),
+            prefetch=hardware.instruction_cache.prefetch,
+            scalar_ticks=ticks_for_a_byte(hardware.scalar_cache.bytes_per_cycle),
+            lds_banks=lds.banks,
+            lds_bus_bytes=lds.bus_bytes_per_cycle,
+            lds_pairs_quads=lds.pairs_quads,
+            lds_latency=lds.latency,
+            window=coalescer.window,
+            coalesced_lanes=coalescer.coalesced_lanes,
+            dword_lanes=coalescer.dword_lanes,
+            wide_lanes=coalescer.wide_lanes,
+            tag_banks=coalescer.tag_banks,
+            row_bytes=hardware.vector_cache.bytes_per_cycle,
+            returns_in_order=hardware.vector_cache.returns_in_order,
+            real_time_ticks=round(TICKS * _REAL_TIME_MHZ / hardware.clock_mhz),
+        )
+        limits = counter_limits(self.chip.target)
+        for slot, counter in counters_by_slot(self.chip.target).items():
+            design.counter_limits[slot] = limits[counter]
+
+    def _connect_caches(self) -> None:
+        hardware, hierarchy = self.chip.hardware, self.hierarchy
+        last = hierarchy.new_cache("infinity_cache", None) if hardware.infinity_cache.size else None
+        l2s = [hierarchy.new_cache("l2", last) for _ in range(len(self.dies) if hardware.l2.per_die else 1)]
+        arrays = hardware.array_cache.per_engine if hardware.array_cache.size else 1
+        for index, die in enumerate(self.dies):
+            for wgps in die.engines:
+                for array in range(min(arrays, len(wgps))):
+                    self._connect_array(wgps[array::arrays], l2s[index % len(l2s)])
+        self.gpu.set(l2s=self._arena.refs(Cache, l2s), l2_count=len(l2s))
+        upper = self._upper_caches
+        self.gpu.set(upper_caches=self._arena.refs(Cache, upper), upper_cache_count=len(upper))
+
+    def _connect_array(self, wgps: list[int], l2: Cache) -> None:
+        hardware, per_wgp = self.chip.hardware, self.chip.hardware.cu.per_wgp
+        below = self._upper_cache("array_cache", l2) if hardware.array_cache.size else l2
+        for place, number in enumerate(wgp * per_wgp + half for wgp in wgps for half in range(per_wgp)):
+            if place % hardware.scalar_cache.shared_by == 0:
+                scalars = self._upper_cache("scalar_cache", below)
+            if place % hardware.instruction_cache.shared_by == 0:
+                instructions = self.hierarchy.new_cache("instruction_cache", below)
+            cu = self._cus[number].set(
+                scalar_cache=scalars,
+                instruction_cache=instructions,
+                vector_cache=self._upper_cache("vector_cache", below),
+                tlb=self.hierarchy.new_cache("tlb", None),
+            )
+            self._size_queue(cu.lds, hardware.lds.queue)
+            self._size_queue(cu.coalescer, hardware.coalescer.queue)
+
+    def _upper_cache(self, name: str, below: Cache) -> Cache:
+        self._upper_caches.append(self.hierarchy.new_cache(name, below))
+        return self._upper_caches[-1]
+
+    def _size_queue(self, queue: Queue, depth: int) -> None:
+        queue.set(depth=depth, starts=self._arena.array(int, depth))
+
+    def _build_simds(self) -> None:
+        hardware, arena, count = self.chip.hardware, self._arena, self.simd_count
+        numbers, simds = np.arange(count), addresses_of(self.simds, count)
+        cus = addresses_of(self._cus, hardware.cus).repeat(hardware.cu.simds)
+        fill(
+            self.simds,
+            count,
+            wake_at=NEVER,
+            turn=numbers % hardware.cu.simds % hardware.simd.issue_interval,
+            waves=addresses_of(self._new_waves(), self.wave_slots)[:: hardware.simd.wave_slots],
+            free_vgpr_bytes=hardware.simd.vgpr_file,
+            cu=cus,
+        )
+        resources = simds[:, None] + Simd.FIELDS["ports"].offset + Port.SIZE * np.arange(len(Resource))
+        resources[:, Resource.LDS_QUEUE] = cus + Cu.FIELDS["lds"].offset
+        resources[:, Resource.MEMORY_QUEUE] = cus + Cu.FIELDS["coalescer"].offset
+        fill(self.simds, count, resources=resources)
+
+        wgps, simds_each = self.gpu.wgp_count, hardware.cu.per_wgp * hardware.cu.simds
+        self.gpu.set(wgps=arena.array(Wgp, wgps), wake_times=arena.numbers([NEVER] * wgps))
+        fill(self.gpu.wgps, wgps, simds=simds[::simds_each], simd_count=simds_each)
+
+    def _new_waves(self) -> Array[int]:
+        """Pointers to all the wave slots."""
+        count, arena = self.wave_slots, self._arena
+        banks = _MOST_VGPR_BANKS if self.chip.target.has(Feature.VGPR_MSB) else int(tracks_vgprs(self.chip))
+        entries = FIRST_VGPR_ENTRY + banks * VGPR_BANK_SIZE + _SPARE_ENTRIES
+        waves, scoreboards = arena.array(Wave, count), arena.array(int, count * entries)
+        fill(
+            waves,
+            count,
+            slot=np.arange(count),
+            scoreboard=addresses_of(scoreboards, count * entries)[::entries],
+        )
+        pointers = arena.array(int, count)
+        words_of(pointers, count)[:, 0] = addresses_of(waves, count)
+        return pointers

@@ -1,0 +1,45 @@
+"""Prints the model as optimised LLVM IR. It has a process of its own, since it changes Numba's settings."""
+
+import sys
+from typing import Any
+
+import numba
+from llvmlite import binding
+from numba.extending import register_jitable
+
+from wavelane.engine.codegen.routines import NAME_PLACEHOLDER
+from wavelane.timing.blocks.clock import advance
+from wavelane.timing.native.functions import NATIVE_FUNCTIONS
+from wavelane.timing.native.lowering import Pointer
+from wavelane.timing.records import Gpu
+
+# Division by zero is not checked, and nothing is counted by reference.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_INLINING_THRESHOLD = 1000
+
+
+def _optimise(module: binding.ModuleRef) -> None:
+    cpu, features = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    machine = binding.Target.from_default_triple().create_target_machine(cpu=cpu, features=features, opt=3)
+    tuning = binding.create_pipeline_tuning_options(3)
+    tuning.inlining_threshold = _INLINING_THRESHOLD
+    builder = binding.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+
+
+def main() -> None:
+    for function in NATIVE_FUNCTIONS:
+        register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    entry = numba.cfunc(numba.void(Pointer(Gpu), numba.int64), **_OPTIONS)(advance)
+    module = binding.parse_assembly(entry.inspect_llvm())
+    for symbol in (*module.functions, *module.global_variables):
+        if symbol.name == entry.native_name:
+            symbol.name = NAME_PLACEHOLDER + advance.__name__
+        elif not symbol.is_declaration:
+            symbol.linkage = "internal"
+    _optimise(module)
+    sys.stdout.write(str(module))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""From decoded instructions to the records by which the model times them."""

@@ -1,0 +1,106 @@
+"""What the model counted in a launch that has ended."""
+
+import collections
+from collections.abc import Callable
+from typing import NamedTuple
+
+from wavelane.isa import Instruction
+from wavelane.timing.hierarchy import TICKS
+from wavelane.timing.machine import Machine
+from wavelane.timing.operations.describe import counters_by_slot
+from wavelane.timing.operations.table import OperationTable
+from wavelane.timing.records.memory import Traffic
+from wavelane.timing.records.operation import Kind, Reason, Resource
+
+_REASONS = {
+    Reason.ISSUING: "issuing",
+    Reason.DEPENDENCY: "dependency",
+    Reason.BARRIER: "barrier",
+    Reason.PIPE_BUSY: "busy pipe",
+    Reason.ARBITRATION: "lost arbitration",
+    Reason.FETCH: "fetch",
+    Reason.SLEEP: "sleep",
+}
+_SIMD_UNITS = {
+    Resource.VECTOR_PORT: "vector ALU",
+    Resource.SCALAR_PORT: "scalar ALU",
+    Resource.TRANSCENDENTAL_PIPE: "transcendental",
+    Resource.DOUBLE_PIPE: "FP64",
+    Resource.MATRIX_PIPE: "matrix",
+}
+_CU_UNITS = {Resource.LDS_QUEUE: "LDS", Resource.MEMORY_QUEUE: "vector cache"}
+_CACHES = {
+    "instruction_cache": "instruction cache",
+    "scalar_cache": "scalar cache",
+    "array_cache": "array cache",
+    "l2": "L2",
+    "infinity_cache": "Infinity Cache",
+}
+
+
+class Reading(NamedTuple):
+    """Of one instruction, over all waves."""
+
+    instruction: Instruction
+    kind: Kind
+    resource: Resource  # which `busy` is about
+    issues: int
+    lanes: int
+    busy: int
+    conflicts: int
+    lines: int
+    cycles: dict[str, int]
+
+
+class Readings:
+    def __init__(self, machine: Machine, table: OperationTable) -> None:
+        self.machine, self.launch = machine, machine.gpu.launch
+        self.cycles = self.launch.last_end - self.launch.first_start
+        counters = counters_by_slot(machine.chip.target)
+        self.reasons: dict[int, str] = {**_REASONS} | {
+            Reason.COUNTER + slot: f"{counter.name.lower()}cnt" for slot, counter in sorted(counters.items())
+        }
+        self.instructions = []
+        for instruction, operation in table.issued():
+            tally, resource = operation.tally, Resource(operation.pipe or operation.port)
+            spent = tally.cycles
+            cycles = {name: count for reason, name in self.reasons.items() if (count := spent[reason])}
+            counts = tally.issues, tally.lanes, tally.busy, tally.conflicts, tally.lines
+            self.instructions.append(Reading(instruction, Kind(operation.kind), resource, *counts, cycles))
+
+    def total(self, field: str, of: Callable[[Reading], object]) -> int:
+        return sum(getattr(reading, field) for reading in self.instructions if of(reading))
+
+    def traffic(self, level: str) -> Traffic | None:
+        levels = self.machine.hierarchy.levels
+        return levels[level].traffic if level in levels else None
+
+    def cycles_by_reason(self) -> dict[str, int]:
+        totals = collections.Counter[str]()
+        for reading in self.instructions:
+            totals.update(reading.cycles)
+        return {name: totals[name] for name in self.reasons.values()}
+
+    def utilisation(self) -> dict[str, float]:
+        """For how much of the launch each kind of unit was busy."""
+        machine, launch, busy = self.machine, self.launch, collections.Counter[Resource]()
+        for reading in self.instructions:
+            busy[reading.resource] += reading.busy
+        cus, hierarchy, dram = machine.chip.cus, machine.hierarchy, machine.gpu.memory.dram
+        shares = {name: busy[unit] / machine.simd_count / self.cycles for unit, name in _SIMD_UNITS.items()}
+        shares |= {name: busy[unit] / cus / self.cycles for unit, name in _CU_UNITS.items()}
+        link_share = hierarchy.levels["vector_cache"].traffic.link_ticks / TICKS / cus / self.cycles
+        shares["vector cache"] = max(shares["vector cache"], link_share)
+        # Memory goes on working until the last writes are out.
+        ticks = (launch.drained_at - launch.first_start) * TICKS
+        for key, name in _CACHES.items():
+            if level := hierarchy.levels.get(key):
+                shares[name] = level.traffic.busy_ticks / (hierarchy.counts[key] * level.slices * ticks)
+        working = 1 - dram.refresh_ticks / dram.refresh_interval_ticks
+        shares["DRAM"] = dram.traffic.busy_ticks / (dram.channel_count * ticks * working)
+        engines = sum(len(die.engines) for die in machine.dies)
+        by_groups = launch.finished_groups * launch.group_ticks / len(machine.dies)
+        shares["dispatch"] = (
+            max(by_groups, launch.started_waves * launch.wave_ticks / engines) / TICKS / self.cycles
+        )
+        return {name: min(1.0, share) for name, share in shares.items()}

@@ -1,0 +1,20 @@
+"""The state of the simulated chip. Times are cycles of its clock unless they are called ticks."""
+
+from wavelane.timing.records.compute import Cu, Design, Group, Host, Queue, Simd, Wave, Wgp
+from wavelane.timing.records.gpu import Die, Engine, Gpu, Launch, Outcome
+
+__all__ = [
+    "Cu",
+    "Design",
+    "Die",
+    "Engine",
+    "Gpu",
+    "Group",
+    "Host",
+    "Launch",
+    "Outcome",
+    "Queue",
+    "Simd",
+    "Wave",
+    "Wgp",
+]

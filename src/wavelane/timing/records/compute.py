@@ -1,0 +1,161 @@
+"""Waves, and the units that they run on."""
+
+from wavelane.engine.state import GroupState, WaveState
+from wavelane.timing.native import Array, Refs, Struct, inline
+from wavelane.timing.records.memory import Cache, Link
+from wavelane.timing.records.operation import SLOTS, Operation, Resource
+
+NEVER = 1 << 62
+MOST_GROUP_WAVES = 32
+COUNTER_DEPTH = 64
+HINT_DEPTH = 4
+
+
+class Design(Struct):
+    """The parameters of a CU, as its chip file has them."""
+
+    issue_interval: int
+    taken_branch: int
+    barrier_latency: int
+    vector_to_scalar: int  # these three are beyond the producer's own latency
+    vector_to_memory: int
+    scalar_to_memory: int
+    has_delay_hints: bool
+    prefetch: int
+    scalar_ticks: int  # of the scalar cache, for each byte
+    lds_banks: int
+    lds_bus_bytes: int
+    lds_pairs_quads: bool
+    lds_latency: int
+    window: int
+    coalesced_lanes: int
+    dword_lanes: int
+    wide_lanes: int
+    tag_banks: int
+    row_bytes: int
+    returns_in_order: bool
+    real_time_ticks: int  # of the 100 MHz clock, in a cycle
+    counter_limits: Array[int] = inline(SLOTS)
+
+
+class Port(Struct):
+    free_at: int
+    taken_at: int
+
+
+class Queue(Struct):
+    """Instructions that wait for a unit which the SIMDs of a CU share."""
+
+    entrance: Port = inline()
+    unit_free_at: int
+    depth: int
+    oldest: int
+    starts: Array[int]  # a ring
+
+
+class Cu(Struct):
+    lds: Queue = inline()
+    coalescer: Queue = inline()
+    last_return: int
+    vector_cache: Cache
+    scalar_cache: Cache
+    instruction_cache: Cache
+    tlb: Cache
+
+
+class Wave(Struct):
+    # The scheduler looks at these on every turn.
+    ready_at: int
+    port: Port
+    pipe: Port
+    lost: int  # cycles for which others have had the port since it was ready
+    lost_at: int
+
+    operation: Operation  # the next to issue
+    ahead: int  # instructions that have been executed but not issued
+    landing: Operation | None  # where they lead
+    exec: int  # while they ran
+    state: WaveState
+    simd: "Simd"
+    group: "Group"
+
+    fetched_line: int
+    next_line_at: int
+
+    operands_at: int
+    vector_results_at: int
+    lane_masks_at: int
+    scalar_results_at: int
+    scoreboard: Array[int]
+    hint: int  # for an instruction to come
+    hint_distance: int
+    last_scalar_at: int
+    vector_count: int
+    transcendental_count: int
+    vector_results: Array[int] = inline(HINT_DEPTH)
+    transcendental_results: Array[int] = inline(HINT_DEPTH)
+
+    slot: int  # on the whole chip
+    age: int  # the order in which waves started
+    priority: int
+    started_at: int
+    blocked_at: int  # by a barrier; or zero
+    has_ended: bool
+    vgpr_bytes: int
+
+    laps: int
+    fingerprint: int
+    repeats: bool
+
+    issued: Array[int] = inline(SLOTS)
+    returns: Array[int] = inline(SLOTS * COUNTER_DEPTH)  # for each counter, a ring in the order of time
+
+
+class Simd(Struct):
+    wake_at: int
+    turn: int  # in the scheduler's rotation
+    waves: Refs[Wave]  # those that run, the most urgent first, and then the free slots
+    wave_count: int
+    is_untidy: bool
+    free_vgpr_bytes: int
+    reserve_holder: Wave | None  # the wave that may use the last dynamic VGPRs
+    cu: Cu
+    resources: Refs[Port] = inline(len(Resource))
+    ports: Array[Port] = inline(len(Resource))
+
+
+class Wgp(Struct):
+    """SIMDs whose waves can meet at a barrier: one CU's, or on RDNA two CUs'."""
+
+    simds: Array[Simd]
+    simd_count: int
+
+
+class Placer(Struct):
+    """A shader engine's part in launching waves."""
+
+    link: Link = inline()
+    may_have_room: bool
+    next_host: int
+
+
+class Host(Struct):
+    """What one group stays within: a CU, or a WGP."""
+
+    simds: Array[Simd]
+    simd_count: int
+    next_simd: int
+    wgp: int
+    placer: Placer
+    groups: int
+    freed_at: int
+
+
+class Group(Struct):
+    state: GroupState
+    words: Array[int]  # the same
+    states: Refs[WaveState]
+    host: Host
+    released_at: int  # from its latest barrier
+    waves: Refs[Wave] = inline(MOST_GROUP_WAVES)
+    running: int  # a bit for each of those

@@ -1,0 +1,157 @@
+"""Caches and DRAM."""
+
+from wavelane.engine.state import MOST_LANES
+from wavelane.timing.native import Array, Struct, inline
+
+TICK_SHIFT = 16  # a cycle has 2^16 ticks, for units whose rate is no whole number of cycles
+SECTOR_SHIFT = 5
+SECTOR_BYTES = 1 << SECTOR_SHIFT
+PATTERNS = 512
+# Physical memory begins with the kernel's arguments, which the host has just written.
+ARGUMENTS_END = 1 << 30
+
+
+class Link(Struct):
+    """Serves one request after another."""
+
+    free_tick: int
+
+
+class Traffic(Struct):
+    reads: int
+    writes: int
+    atomics: int
+    hits: int
+    misses: int
+    fills: int  # lines read from below
+    write_backs: int
+    bytes_read: int
+    bytes_written: int
+    busy_ticks: int
+    link_ticks: int
+
+
+class Level(Struct):
+    """What all the caches of one kind share."""
+
+    line_shift: int
+    sets: int
+    ways: int
+    stretch: int  # so many consecutive lines fall into consecutive sets; zero if all do
+    slices: int
+    most_misses: int
+    latency: int
+    read_ticks: int  # for each byte
+    write_ticks: int
+    link_ticks: int
+    atomic_ticks: int  # for each operation on one address
+    scope: int  # the widest for which it is coherent
+    writes_back: bool
+    keeps_writes: bool
+    traffic: Traffic = inline()
+
+
+class Line(Struct):
+    tag: int  # the line's number plus one, or zero
+    state: int  # from the top: when its data arrives, whether it was fetched, and its dirty sectors
+
+
+class Slice(Struct):
+    port: Link = inline()
+    next_miss: int
+    misses: Array[int]  # a ring of the times at which they end
+
+
+class Cache(Struct):
+    level: Level
+    below: "Cache | None"
+    lines: Array[Line]  # each set from its most recently used line down
+    slices: Array[Slice]
+    link: Link = inline()  # to the level below
+    holds_lines: bool
+    dirty_lines: int
+    accepted_at: int  # when it had room for the latest miss
+    # The miss that is on its way down.
+    waiting_slice: Slice
+    waiting_line: Line | None
+    evicted: Line = inline()
+
+
+class Channel(Struct):
+    free_tick: int
+    queued_writes: int  # bytes
+    has_read: bool  # since it last wrote
+
+
+class Dram(Struct):
+    channels: Array[Channel]
+    channel_count: int
+    interleave_shift: int
+    read_ticks: int  # for each byte
+    write_ticks: int
+    latency: int
+    refresh_interval_ticks: int
+    refresh_ticks: int
+    write_batch: int
+    turnaround_ticks: int
+    traffic: Traffic = inline()
+
+
+class Region(Struct):
+    """An allocation."""
+
+    start: int
+    end: int
+    physical: int
+
+
+class Request(Struct):
+    """For one line of a CU's cache."""
+
+    physical: int
+    direction: int
+    sectors: int  # of that line
+    repeats: int  # atomic operations on one address
+    scope: int
+    is_streaming: bool
+
+
+class Pattern(Struct):
+    """The lanes' addresses relative to a base, and what they cost. Most accesses repeat an earlier one."""
+
+    enabled: int
+    form: int
+    is_new: bool
+    cycles: int
+    conflicts: int
+    line_count: int
+    offsets: Array[int] = inline(MOST_LANES)
+    # A lane can straddle two lines.
+    lines: Array[int] = inline(2 * MOST_LANES)
+    sectors: Array[int] = inline(2 * MOST_LANES)
+    repeats: Array[int] = inline(2 * MOST_LANES)
+
+
+class Banks(Struct):
+    """Room to sort accesses into banks."""
+
+    count: int
+    units: Array[int] = inline(2 * MOST_LANES)
+    earlier: Array[int] = inline(2 * MOST_LANES)  # in the same bank, or -1
+    latest: Array[int] = inline(256)  # by bank
+
+
+class Memory(Struct):
+    # Shared units are reserved as of this cycle, which never goes back, so that a request which is held up on
+    # its way does not block those that overtake it.
+    now: int
+    epoch: int  # the start of the launch
+    dram: Dram = inline()
+    argument_latency: int
+    regions: Array[Region]  # sorted
+    region_count: int
+    last_region: Region
+    request: Request = inline()
+    patterns: Array[Pattern]
+    banks: Banks = inline()
+    addresses: Array[int] = inline(MOST_LANES)
