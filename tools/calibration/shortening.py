@@ -11,6 +11,7 @@ Slice = Callable[[int, int], Launch]
 
 FILLS = 4  # a shortened grid is this many times what the chip holds at once
 FAR_BEYOND = 4  # times the caches' size: nothing read so long ago is still there
+WRITTEN_L2S = 3  # a launch starts with L2 clean, and its stores settle only after filling it several times
 _TURNOVER = 1.25  # times the caches' size: enough traffic to replace all that they hold
 _SWEEP_GROUP_SIZE = 256
 _SWEEP_GROUP_BYTES = 32 << 10
@@ -57,8 +58,8 @@ def stream_seconds(
     """Of a launch, one of many alike, whose groups go through the arrays once from start to end."""
     footprint = sum(array.nbytes for array in (*reads, *writes))
     window = fills * resident_groups(part(0, 1))
-    if writes:  # until L2 is full, stores cost nothing
-        window = max(window, blocks(bench.hardware.l2.size * groups, footprint))
+    if writes:
+        window = max(window, blocks(WRITTEN_L2S * bench.hardware.l2.size * groups, footprint))
     window = bench.shortened(window)
     if groups <= 3 * window or footprint <= bench.hardware.l2.size:
         return bench.warm_seconds(part(0, groups), queued=queued)

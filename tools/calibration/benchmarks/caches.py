@@ -8,7 +8,7 @@ from tools.calibration.shortening import resident_groups, sliced_seconds, warm, 
 
 _PAIR_BYTES = 32
 _UNROLLED_PAIRS = 32
-_REREAD_WINDOW_BYTES = 512 << 10
+_REREAD_WINDOW_BYTES = 1 << 20
 _SHARED_GROUPS = {"shared_cache_read_a": 100_000, "shared_cache_read_b": 200_000}
 _SHARED_FILLS = 2  # each group reads hundreds of kilobytes
 _STRIDE_ITERATIONS = 147_456

@@ -12,7 +12,7 @@ _SLOT_WORDS = 16
 _HALF_WORDS = 8  # the words of a 64-byte line, and so the laps that read the same half of each slot
 _UNROLL = 32
 _MOST_SLOTS_FOR_WHOLE_LAPS = 2048
-_SAMPLED_LOADS = 512
+_SAMPLED_LOADS = 2048
 _L2_FILLING_STEPS = 4096
 _STEP_BYTES = 64
 
@@ -63,7 +63,8 @@ def pointer_chase(bench: Bench, row: Row) -> float:
 
 def _sampled_seconds(bench: Bench, chain: Chain, loads: int) -> float:
     """Times the start of a lap that stays in its half of the slots, and more of one that switches."""
-    window = bench.shortened(_SAMPLED_LOADS)
+    # All the samples together, even when doubled, stay within one lap.
+    window = bench.shortened(min(_SAMPLED_LOADS, chain.slots // (16 * _UNROLL) * _UNROLL))
     switching = share_of_switching_laps(loads / chain.slots)
     if chain.words.nbytes <= FAR_BEYOND * bench.cache_bytes:
         for word in (_HALF_WORDS, 0) if switching else (0,):

@@ -6,6 +6,7 @@ from tools.calibration.bench import Bench, Launch, blocks
 from tools.calibration.measurements import Row
 from tools.calibration.shortening import (
     FILLS,
+    WRITTEN_L2S,
     Slice,
     resident_groups,
     sliced_seconds,
@@ -54,7 +55,7 @@ def wrapped_stream(bench: Bench, row: Row) -> float:
     l2_bytes = bench.hardware.l2.size
     window = _fills(row, part) * resident_groups(part(0, 1))
     if not _is_read(row):  # both launches must end with as much to write back
-        window = max(window, blocks(min(data.nbytes, l2_bytes), block * data.itemsize))
+        window = max(window, blocks(WRITTEN_L2S * min(data.nbytes, l2_bytes), block * data.itemsize))
 
     lap = blocks(data.size, block)
     if data.nbytes > l2_bytes:
