@@ -3,20 +3,23 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wavelane.chips import Chip
+from wavelane.engine.state import round_up
 from wavelane.isa import Feature
 from wavelane.isa.units import counter_limits
 from wavelane.timing.hierarchy import TICKS, Hierarchy, ticks_for_a_byte
 from wavelane.timing.native import Arena, Array
 from wavelane.timing.native.columns import addresses_of, fill, words_of
+from wavelane.timing.native.structs import WORD_BYTES
 from wavelane.timing.operations.describe import counters_by_slot
 from wavelane.timing.operations.hazards import VGPR_BANK_SIZE, tracks_vgprs
 from wavelane.timing.placement import PhysicalMemory
 from wavelane.timing.records import Cu, Gpu, Queue, Simd, Wave, Wgp
-from wavelane.timing.records.compute import NEVER, Port
+from wavelane.timing.records.compute import COUNTER_DEPTH, LINE_WORDS, NEVER, WEAVE, Port
 from wavelane.timing.records.memory import Cache
-from wavelane.timing.records.operation import FIRST_VGPR_ENTRY, Resource
+from wavelane.timing.records.operation import FIRST_VGPR_ENTRY, SLOTS, Resource
 
 # The cycles for which a WGP runs on its own.
 STRIDE = 32
@@ -47,7 +50,7 @@ def dies_of(chip: Chip) -> list[Layout]:
 
 class Machine:
     def __init__(self, chip: Chip, stride: int = STRIDE) -> None:
-        hardware, self._arena = chip.hardware, Arena()
+        hardware, self._arena = chip.hardware, Arena(is_dense=True)
         self.chip, self.dies, self.physical = chip, dies_of(chip), PhysicalMemory()
         self.gpu = self._arena.new(Gpu, stride=stride, wgp_count=hardware.cus // hardware.cu.per_wgp)
         self.hierarchy = Hierarchy(chip, self.gpu.memory, self._arena)
@@ -153,13 +156,15 @@ class Machine:
         count, arena = self.wave_slots, self._arena
         banks = _MOST_VGPR_BANKS if self.chip.target.has(Feature.VGPR_MSB) else int(tracks_vgprs(self.chip))
         entries = FIRST_VGPR_ENTRY + banks * VGPR_BANK_SIZE + _SPARE_ENTRIES
-        waves, scoreboards = arena.array(Wave, count), arena.array(int, count * entries)
-        fill(
-            waves,
-            count,
-            slot=np.arange(count),
-            scoreboard=addresses_of(scoreboards, count * entries)[::entries],
-        )
+        waves, returns = arena.array(Wave, count), self._woven(SLOTS * COUNTER_DEPTH)
+        fill(waves, count, slot=np.arange(count), scoreboard=self._woven(entries), returns=returns)
         pointers = arena.array(int, count)
         words_of(pointers, count)[:, 0] = addresses_of(waves, count)
         return pointers
+
+    def _woven(self, words: int) -> NDArray[np.int64]:
+        """The address of so many words for each wave."""
+        words = round_up(words, LINE_WORDS)
+        start = self._arena.array(int, round_up(self.wave_slots, WEAVE) * words).address
+        bundles, places = np.divmod(np.arange(self.wave_slots), WEAVE)
+        return start + WORD_BYTES * (bundles * WEAVE * words + places * LINE_WORDS)

@@ -5,6 +5,7 @@ away than the few cycles of a stride, so each runs that long on its own.
 """
 
 from wavelane.timing.blocks.dispatcher import dispatch
+from wavelane.timing.blocks.lookahead import look_ahead
 from wavelane.timing.blocks.scheduler import serve
 from wavelane.timing.blocks.standstill import suspect_from
 from wavelane.timing.memory.caches import clean
@@ -67,6 +68,7 @@ def _run_stride(gpu: Gpu, goal: int) -> None:
     while launch.next_wgp < gpu.wgp_count and launch.context.executed < goal:
         index = launch.next_wgp
         if gpu.wake_times[index] < end:
+            look_ahead(gpu, index, end)
             gpu.wake_times[index] = _run_wgp(gpu, gpu.wgps[index], end)
             if launch.outcome != Outcome.RUNNING:
                 return

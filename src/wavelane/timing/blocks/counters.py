@@ -1,15 +1,15 @@
-"""A wave's wait counters. Each holds the times at which its outstanding operations end."""
+"""A wave's wait counters. Each is a ring of the times at which its operations end, from the earliest on."""
 
 from wavelane.timing.blocks.stalls import stall
 from wavelane.timing.native import lowest_one, native
 from wavelane.timing.records import Gpu, Wave
-from wavelane.timing.records.compute import COUNTER_DEPTH
-from wavelane.timing.records.operation import Reason
+from wavelane.timing.records.compute import COUNTER_DEPTH, WEAVE
+from wavelane.timing.records.operation import SLOTS, Reason
 
 
 @native
 def _place(slot: int, number: int) -> int:
-    return slot * COUNTER_DEPTH + (number & COUNTER_DEPTH - 1)
+    return (number & COUNTER_DEPTH - 1) * SLOTS * WEAVE + slot
 
 
 @native

@@ -41,8 +41,9 @@ def take_hint(gpu: Gpu, wave: Wave) -> None:
 def wait_for_operands(gpu: Gpu, wave: Wave) -> None:
     """Where hints exist, a vector instruction that lacks one issues at once and then blocks the pipe."""
     operation, ready = wave.operation, 0
-    for index in range(operation.read_count):
-        ready = max(ready, wave.scoreboard[operation.entries[index]])
+    if wave.all_results_at > wave.ready_at:
+        for index in range(operation.read_count):
+            ready = max(ready, wave.scoreboard[operation.entries[index]])
     wave.operands_at = ready
     if gpu.design.has_delay_hints and operation.kind == Kind.VECTOR:
         ready = 0
@@ -61,6 +62,9 @@ def wait_for_operands(gpu: Gpu, wave: Wave) -> None:
 
 @native
 def _post(wave: Wave, first: int, count: int, time: int) -> None:
+    if time <= wave.ready_at:
+        return
+    wave.all_results_at = max(wave.all_results_at, time)
     for index in range(first, first + count):
         wave.scoreboard[wave.operation.entries[index]] = time
 
@@ -84,6 +88,8 @@ def post_vector_result(gpu: Gpu, wave: Wave, done: int) -> None:
         wave.lane_masks_at = done + design.vector_to_scalar
         late_writes = operation.read_count + operation.write_count
         _post(wave, late_writes, operation.late_write_count, wave.lane_masks_at)
+    if not design.has_delay_hints:
+        return
     if operation.pipe == Resource.TRANSCENDENTAL_PIPE:
         wave.transcendental_results[wave.transcendental_count & HINT_DEPTH - 1] = done
         wave.transcendental_count += 1

@@ -7,6 +7,7 @@ from wavelane.timing.blocks.counters import count_in_order, count_out_of_order
 from wavelane.timing.blocks.lds import bank_cycles, occupy_lds
 from wavelane.timing.blocks.stalls import pass_queue
 from wavelane.timing.memory.caches import access
+from wavelane.timing.memory.tags import prefetch_sets
 from wavelane.timing.memory.translation import physical_address, translated_at
 from wavelane.timing.native import lowest_one, native
 from wavelane.timing.records import Gpu, Wave
@@ -33,6 +34,8 @@ def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int, size: int) -> 
     pattern = coalesce(gpu, enabled, base, size, piece.direction == Direction.ATOMIC, shift)
     request.direction, request.scope = piece.direction, piece.scope
     request.is_streaming = wave.operation.is_streaming
+    for index in range(pattern.line_count):
+        prefetch_sets(cache, locate(gpu, wave, base + (pattern.lines[index] << shift)))
     start, done, page, translated = queue.unit_free_at, 0, -1, 0
     for index in range(pattern.line_count):
         request.physical = locate(gpu, wave, base + (pattern.lines[index] << shift))

@@ -1,7 +1,7 @@
 """Which lines a cache holds. Each set replaces its least recently used."""
 
 from wavelane.timing.memory.links import spread
-from wavelane.timing.native import native
+from wavelane.timing.native import native, prefetch
 from wavelane.timing.records.memory import Cache, Line
 
 DIRTY_SECTORS = 0xFF
@@ -44,6 +44,15 @@ def claim(cache: Cache, physical: int, is_streaming: bool) -> Line:
         place -= 1
     lines[place].tag, lines[place].state = number + 1, state
     return lines[place]
+
+
+@native
+def prefetch_sets(first: Cache, physical: int) -> None:
+    """Have the host load the tags that a request may look at, on all levels at once."""
+    cache: Cache | None = first
+    while cache:
+        prefetch(cache.lines[_set_start(cache, physical >> cache.level.line_shift)], 0)
+        cache = cache.below
 
 
 @native

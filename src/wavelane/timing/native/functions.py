@@ -25,6 +25,10 @@ def lowest_one(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
+def prefetch(record: object, offset: int) -> None:
+    """Have the host start to load the byte so far into a record."""
+
+
 def call(address: int, first: object, second: object, number: int) -> None:
     """Call a routine of the engine with two records, and a number if it takes one."""
     routine = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)(address)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import extending, types
-from numba.core import imputils
+from numba.core import cgutils, imputils
 from numba.core.typing import templates
 
 from wavelane.timing.native import functions
@@ -139,6 +139,7 @@ _types_of(operator.eq, lambda pointer, _: (types.boolean, pointer, pointer))
 _types_of(operator.ne, lambda pointer, _: (types.boolean, pointer, pointer))
 _types_of(functions.count_ones, lambda _: (types.int64, types.int64))
 _types_of(functions.lowest_one, lambda _: (types.int64, types.int64))
+_types_of(functions.prefetch, lambda record, _: (types.none, record, types.int64))
 _types_of(functions.call, lambda _, first, second, __: (types.none, types.int64, first, second, types.int64))
 
 
@@ -184,4 +185,14 @@ def _call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     address, *values = arguments
     routine = ir.FunctionType(ir.VoidType(), [value.type for value in values])
     builder.call(builder.inttoptr(address, routine.as_pointer()), values)
+    return context.get_dummy_value()
+
+
+@imputils.lower_builtin(functions.prefetch, Pointer, types.int64)
+def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    record, offset = arguments
+    for_reading, keep_nearest, is_data = map(ir.IntType(32), (0, 3, 1))
+    values = [builder.gep(record, [offset]), for_reading, keep_nearest, is_data]
+    kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+    builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), values)
     return context.get_dummy_value()

@@ -17,7 +17,7 @@ Item = TypeVar("Item")
 Record = TypeVar("Record", bound="Struct")
 
 WORD_BYTES = 8
-_ARENA_BLOCK = 4 << 20
+_ARENA_BLOCK = 16 << 20
 
 
 class _Inline(NamedTuple):
@@ -106,7 +106,8 @@ class Struct(_AtAddress):
 class Arena:
     """Owns the memory of records."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_dense: bool = False) -> None:
+        self._is_dense = is_dense
         self._blocks: list[Block] = []
         self._next = self._end = 0
 
@@ -128,7 +129,7 @@ class Arena:
         size = round_up(size, CACHE_LINE if size >= CACHE_LINE else WORD_BYTES)
         self._next = round_up(self._next, CACHE_LINE if size >= CACHE_LINE else WORD_BYTES)
         if self._next + size >= self._end:
-            self._blocks.append(Block(max(size, _ARENA_BLOCK)))
+            self._blocks.append(Block(max(size, _ARENA_BLOCK), is_dense=self._is_dense))
             self._next = self._blocks[-1].address
             self._end = self._next + self._blocks[-1].size
         self._next += size

@@ -8,6 +8,7 @@ from wavelane.timing.native import Arena
 from wavelane.timing.operations import kinds
 from wavelane.timing.operations.hazards import ALU_WAIT_MNEMONICS, hazards_of
 from wavelane.timing.operations.rates import matrix_rate, vector_rate
+from wavelane.timing.records.compute import LINE_WORDS, WEAVE
 from wavelane.timing.records.operation import SLOTS, VECTOR_RESULTS, Kind, Operation, Resource, Slot
 
 _SLOTS = {
@@ -42,6 +43,11 @@ def counters_by_slot(target: Target) -> dict[Slot, Counter]:
     return {_SLOTS[counter]: counter for counter in counter_limits(target) if counter in _SLOTS}
 
 
+def _woven(entry: int) -> int:
+    line, word = divmod(entry, LINE_WORDS)
+    return line * WEAVE * LINE_WORDS + word
+
+
 class Describer:
     def __init__(self, chip: Chip, wave_size: int, arena: Arena) -> None:
         self._chip, self._wave_size, self._arena = chip, wave_size, arena
@@ -64,7 +70,9 @@ class Describer:
             read_count=len(hazards.reads),
             write_count=len(hazards.writes),
             late_write_count=len(hazards.late_writes),
-            entries=self._arena.numbers(hazards.reads + hazards.writes + hazards.late_writes),
+            entries=self._arena.numbers(
+                [_woven(each) for each in hazards.reads + hazards.writes + hazards.late_writes]
+            ),
             amount_register=-1,
             clock=kinds.clock_of(instruction),
             is_streaming=kinds.is_streaming(instruction),

@@ -9,6 +9,9 @@ NEVER = 1 << 62
 MOST_GROUP_WAVES = 32
 COUNTER_DEPTH = 64
 HINT_DEPTH = 4
+# The rings and scoreboards of so many waves take turns line by line, so that the lines in use share host pages.
+WEAVE = 32
+LINE_WORDS = 8
 
 
 class Design(Struct):
@@ -64,51 +67,54 @@ class Cu(Struct):
 
 
 class Wave(Struct):
-    # The scheduler looks at these on every turn.
+    """Fields that are used together lie together."""
+
     ready_at: int
     port: Port
     pipe: Port
     lost: int  # cycles for which others have had the port since it was ready
     lost_at: int
+    state: WaveState
+    returns: Array[int]  # see `counters.py`
+    scoreboard: Array[int]
 
     operation: Operation  # the next to issue
     ahead: int  # instructions that have been executed but not issued
     landing: Operation | None  # where they lead
     exec: int  # while they ran
-    state: WaveState
     simd: "Simd"
     group: "Group"
-
     fetched_line: int
     next_line_at: int
 
     operands_at: int
+    all_results_at: int
     vector_results_at: int
     lane_masks_at: int
     scalar_results_at: int
-    scoreboard: Array[int]
     hint: int  # for an instruction to come
     hint_distance: int
     last_scalar_at: int
+
+    issued: Array[int] = inline(SLOTS)
+
+    age: int  # the order in which waves started
+    priority: int
+    has_ended: bool
+    started_at: int
+    blocked_at: int  # by a barrier; or zero
+    vgpr_bytes: int
     vector_count: int
     transcendental_count: int
+
     vector_results: Array[int] = inline(HINT_DEPTH)
     transcendental_results: Array[int] = inline(HINT_DEPTH)
 
     slot: int  # on the whole chip
-    age: int  # the order in which waves started
-    priority: int
-    started_at: int
-    blocked_at: int  # by a barrier; or zero
-    has_ended: bool
-    vgpr_bytes: int
-
     laps: int
     fingerprint: int
     repeats: bool
-
-    issued: Array[int] = inline(SLOTS)
-    returns: Array[int] = inline(SLOTS * COUNTER_DEPTH)  # for each counter, a ring in the order of time
+    _padding: Array[int] = inline(4)
 
 
 class Simd(Struct):

@@ -1,0 +1,57 @@
+"""Has the host load the state of the WGPs that run next. That of a large chip does not fit its caches."""
+
+from wavelane.engine.state import CACHE_LINE, VGPRS_START, WaveState
+from wavelane.isa.operands import EXEC
+from wavelane.timing.native import native, prefetch
+from wavelane.timing.records import Gpu, Wave, Wgp
+
+_BUSY_WAVE_LINES = Wave.FIELDS["vector_results"].offset // CACHE_LINE
+_SGPR_LINES = 2
+_VGPR_LINES = 8
+_EXEC_OFFSET = WaveState.sgprs.offset + 4 * EXEC
+_PC_OFFSET = WaveState.pc.offset
+# With fewer waves, they stay in the host's caches anyway.
+_FEWEST_WAVES = 1024
+
+
+@native
+def _load_waves(wgp: Wgp, end: int) -> None:
+    for index in range(wgp.simd_count):
+        simd = wgp.simds[index]
+        if simd.wake_at < end:
+            for place in range(simd.wave_count):
+                prefetch(simd.waves[place], 0)
+
+
+@native
+def _load_ready_waves(wgp: Wgp, end: int) -> None:
+    for index in range(wgp.simd_count):
+        simd = wgp.simds[index]
+        if simd.wake_at < end:
+            for place in range(simd.wave_count):
+                if simd.waves[place].ready_at < end:
+                    _load_wave(simd.waves[place])
+
+
+@native
+def _load_wave(wave: Wave) -> None:
+    for line in range(1, _BUSY_WAVE_LINES):
+        prefetch(wave, line * CACHE_LINE)
+    for line in range(_SGPR_LINES):
+        prefetch(wave.state, line * CACHE_LINE)
+    prefetch(wave.state, _EXEC_OFFSET)
+    prefetch(wave.state, _PC_OFFSET)
+    for line in range(_VGPR_LINES):
+        prefetch(wave.state, VGPRS_START + line * CACHE_LINE)
+    prefetch(wave.returns, 0)
+
+
+@native
+def look_ahead(gpu: Gpu, index: int, end: int) -> None:
+    """WGP `index` is about to run until `end`."""
+    if gpu.launch.started_waves < _FEWEST_WAVES:
+        return
+    if index + 2 < gpu.wgp_count:
+        _load_waves(gpu.wgps[index + 2], end)
+    if index + 1 < gpu.wgp_count:
+        _load_ready_waves(gpu.wgps[index + 1], end)
