@@ -37,7 +37,7 @@ class ComputeUnit:
 
 @dataclass(frozen=True)
 class Simd:
-    wave_slots: int = count(most=256)
+    wave_slots: int = count(most=64)
     vgpr_file: int = size(most=16 << 20)
     vgpr_granule: int = count(most=1024)  # registers of the target's default wave size
     sgprs: int = count(most=1 << 16)

@@ -70,6 +70,8 @@ class L2(SlicedCache):
 
     per_die: bool = flag()
     scatters: bool = flag()  # lines fall into sets at random, so some sets overflow before the cache is full
+    write_latency: int = cycles()  # beyond that of a read
+    partial_write_cycles: float = cycles()  # of a slice, for a write that fills its 32-byte sectors in part
     atomic_cycles: float = cycles()  # between atomics on one address
 
 

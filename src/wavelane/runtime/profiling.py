@@ -62,12 +62,15 @@ class Profiler:
         self, result: RunResult, readings: Readings, code: LoadedCode, occupancy: Occupancy
     ) -> Profile:
         launch, hardware = readings.launch, self._chip.hardware
-        hertz = hardware.clock_mhz * 1e6
+        hertz, until_drained = hardware.clock_mhz * 1e6, launch.drained_at - launch.first_start
+        # Between queued launches, written data can stay in an L2 that all CUs share, if it fits.
+        is_drained = launch.overflowed_l2 or readings.machine.gpu.l2_count > 1
         return Profile(
             **{field.name: getattr(result, field.name) for field in dataclasses.fields(result)},
             cycles=readings.cycles,
-            seconds=hardware.launch.overhead_ns * 1e-9 + (launch.drained_at - launch.first_start) / hertz,
-            queued_seconds=hardware.launch.queued_overhead_ns * 1e-9 + readings.cycles / hertz,
+            seconds=hardware.launch.overhead_ns * 1e-9 + until_drained / hertz,
+            queued_seconds=hardware.launch.queued_overhead_ns * 1e-9
+            + (until_drained if is_drained else readings.cycles) / hertz,
             clock_mhz=hardware.clock_mhz,
             is_calibrated=hardware.calibrated,
             occupancy=occupancy,

@@ -1,10 +1,14 @@
 """Builds a chip's caches and DRAM from its parameters."""
 
+import random
+
 from wavelane.chips import Chip
 from wavelane.chips.memory_sections import SlicedCache, Tags
+from wavelane.engine.state import MOST_LANES
 from wavelane.semantics.wave import Scope
 from wavelane.timing.native import Arena
 from wavelane.timing.native.columns import addresses_of, fill
+from wavelane.timing.native.structs import WORD_BYTES
 from wavelane.timing.operations.kinds import BEYOND_THE_L2
 from wavelane.timing.records.memory import (
     PATTERNS,
@@ -44,6 +48,8 @@ class Hierarchy:
         self._describe_dram(memory)
         memory.argument_latency = self._cycles(self._hardware.launch.argument_latency_ns)
         memory.patterns = arena.array(Pattern, PATTERNS)
+        bits = random.Random(0).getrandbits
+        memory.lane_factors = arena.numbers([bits(63) | 1 for _ in range(MOST_LANES)])
 
     def new_cache(self, name: str, below: Cache | None) -> Cache:
         level, arena = self.levels[name], self._arena
@@ -54,8 +60,11 @@ class Hierarchy:
             level.slices,
             misses=addresses_of(rings, level.slices * level.most_misses)[:: level.most_misses],
         )
-        lines = arena.array(Line, level.sets * level.ways)
-        return arena.new(Cache, level=level, below=below, lines=lines, slices=slices)
+        index, lines = (
+            arena.array(int, level.sets * level.index_words),
+            arena.array(Line, level.sets * level.ways),
+        )
+        return arena.new(Cache, level=level, below=below, index=index, lines=lines, slices=slices)
 
     def _cycles(self, nanoseconds: float) -> int:
         return round(nanoseconds * self.cycles_per_ns)
@@ -66,6 +75,7 @@ class Hierarchy:
             line_shift=log2(tags.line),
             sets=tags.size // copies // (tags.line * tags.ways),
             ways=tags.ways,
+            index_words=1 + -(-tags.ways // WORD_BYTES),
             slices=1,
             most_misses=tags.misses,
             latency=latency,
@@ -98,7 +108,12 @@ class Hierarchy:
     def _add_sliced(self, name: str, cache: SlicedCache, copies: int, scope: int) -> Level:
         ticks = ticks_for_a_byte(cache.bytes_per_cycle)
         level = self._add_level(name, cache, cache.latency, copies, slices=cache.slices, scope=scope)
-        return level.set(read_ticks=ticks, write_ticks=ticks, stretch=level.sets)
+        return level.set(
+            read_ticks=ticks,
+            write_ticks=ticks,
+            least_ticks=min(TICKS, cache.line * ticks),
+            stretch=level.sets,
+        )
 
     def _add_shared_levels(self) -> None:
         hardware = self._hardware
@@ -108,9 +123,14 @@ class Hierarchy:
             self._add_sliced("array_cache", hardware.array_cache, 1, Scope.GROUP)
         copies = hardware.dies if l2.per_die else 1
         level = self._add_sliced("l2", l2, copies, Scope.SYSTEM if copies == 1 else Scope.GROUP)
-        level.set(writes_back=True, atomic_ticks=atomic_ticks)
+        level.set(
+            writes_back=True,
+            atomic_ticks=atomic_ticks,
+            write_latency=l2.write_latency,
+            partial_write_ticks=round(l2.partial_write_cycles * TICKS),
+        )
         if l2.scatters:
-            level.stretch = _SCATTERED_BYTES // l2.line
+            level.stretch = min(level.sets, _SCATTERED_BYTES // l2.line)
         if last.size:
             level = self._add_level("infinity_cache", last, self._cycles(last.latency_ns), slices=last.slices)
             level.set(

@@ -139,6 +139,7 @@ class Machine:
             wake_at=NEVER,
             turn=numbers % hardware.cu.simds % hardware.simd.issue_interval,
             waves=addresses_of(self._new_waves(), self.wave_slots)[:: hardware.simd.wave_slots],
+            due=addresses_of(arena.array(int, self.wave_slots), self.wave_slots)[:: hardware.simd.wave_slots],
             free_vgpr_bytes=hardware.simd.vgpr_file,
             cu=cus,
         )

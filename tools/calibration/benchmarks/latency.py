@@ -11,6 +11,7 @@ from tools.calibration.shortening import FAR_BEYOND, sliced_seconds
 _SLOT_WORDS = 16
 _HALF_WORDS = 8  # the words of a 64-byte line, and so the laps that read the same half of each slot
 _UNROLL = 32
+_STRANDS = 64
 _MOST_SLOTS_FOR_WHOLE_LAPS = 2048
 _SAMPLED_LOADS = 2048
 _L2_FILLING_STEPS = 4096
@@ -20,27 +21,36 @@ _STEP_BYTES = 64
 class Chain:
     """Each lap reads one word of every 128-byte slot, and the next lap the next word.
 
-    The slots are scattered by a hop near the golden section rather than shuffled. Caches cannot tell the
-    difference, and a warming kernel can follow the order without a table that would take up their space.
+    The slots are scattered by a formula rather than shuffled, so that a warming kernel can follow the order
+    without a table that would take up space in the caches. A long chain takes turns between strands, each of
+    which hops from a start of its own; with one strand, pages would come round too evenly for a TLB.
     """
 
     def __init__(self, bench: Bench, slots: int) -> None:
-        self.slots = slots
+        self._strands = _STRANDS if slots > _MOST_SLOTS_FOR_WHOLE_LAPS else 1
+        self._length = slots // self._strands
+        self.slots = slots = self._length * self._strands
         self.words = np.zeros(slots * _SLOT_WORDS, np.uint64)
         self._bench = bench
-        self._hop = next(hop for hop in range(int(slots * 0.618), slots + 1) if math.gcd(hop, slots) == 1)
+        hops = range(int(self._length * 0.618), self._length + 1)
+        self._hop = next(hop for hop in hops if math.gcd(hop, self._length) == 1)
+        self._starts = np.random.default_rng(0).integers(self._length, size=self._strands, dtype=np.uint32)
         self._chase = bench.kernel("latency.hip", "chase")
 
     def follow(self, first: int, loads: int, end: np.ndarray | None = None) -> Launch:
         """Links as much of the chain as the launch needs."""
         laps, places = np.divmod(np.arange(first, first + loads + 1), self.slots)
-        indices = places * self._hop % self.slots * _SLOT_WORDS + laps % _SLOT_WORDS
+        steps, strands = np.divmod(places, self._strands)
+        slots = (steps * self._hop + self._starts[strands]) % self._length * self._strands + strands
+        indices = slots * _SLOT_WORDS + laps % _SLOT_WORDS
         self.words[indices[:-1]] = self._bench.gpu.address(self.words) + indices[1:] * self.words.itemsize
         return Launch(self._chase, 1, 1, [self.words[indices[0] :], loads, end])
 
     def lap(self, word: int) -> Launch:
         kernel = self._bench.kernel("latency.hip", "lap")
-        return Launch(kernel, 1, 1024, [self.words[word:], self.slots, self._hop])
+        return Launch(
+            kernel, 1, 1024, [self.words[word:], self._starts, self._strands, self._length, self._hop]
+        )
 
 
 def share_of_switching_laps(laps: float) -> float:

@@ -13,13 +13,15 @@ extern "C" __global__ void chase(void** start, int loads, void** end) {
     asm volatile("" : : "v"(link));
 }
 
-// One group reads a word of every slot in the chain's order, in which slot k is k * hop mod slots.
-extern "C" __global__ void lap(const unsigned long* words, unsigned slots, unsigned hop) {
-    unsigned slot = (unsigned long)threadIdx.x * hop % slots;
-    unsigned group_hop = (unsigned long)blockDim.x * hop % slots;
-    for (unsigned place = threadIdx.x; place < slots; place += blockDim.x) {
-        asm volatile("" : : "v"(words[(unsigned long)slot * SLOT_WORDS]));
-        slot += group_hop;
-        if (slot >= slots) slot -= slots;
+// One group reads a word of every slot, in the chain's order. Each thread stays on one strand.
+extern "C" __global__ void lap(const unsigned long* words, const unsigned* starts, unsigned strands,
+                               unsigned length, unsigned hop) {
+    unsigned strand = threadIdx.x % strands, first = threadIdx.x / strands, steps = blockDim.x / strands;
+    unsigned place = ((unsigned long)first * hop + starts[strand]) % length;
+    unsigned group_hop = (unsigned long)steps * hop % length;
+    for (unsigned step = first; step < length; step += steps) {
+        asm volatile("" : : "v"(words[((unsigned long)place * strands + strand) * SLOT_WORDS]));
+        place += group_hop;
+        if (place >= length) place -= length;
     }
 }

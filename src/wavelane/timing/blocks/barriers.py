@@ -2,7 +2,7 @@
 
 from wavelane.engine.state import Status
 from wavelane.timing.blocks.sequencer import move_on
-from wavelane.timing.blocks.stalls import stall
+from wavelane.timing.blocks.stalls import stall, wake
 from wavelane.timing.native import call, lowest_one, native
 from wavelane.timing.records import Gpu, Group, Wave
 from wavelane.timing.records.compute import NEVER
@@ -30,7 +30,7 @@ def _let_pass(gpu: Gpu, wave: Wave) -> None:
     wave.ready_at, wave.blocked_at = wave.blocked_at, 0
     stall(gpu, wave, wave.group.released_at, Reason.BARRIER)
     move_on(gpu, wave, wave.ready_at)
-    wave.simd.wake_at = min(wave.simd.wake_at, wave.ready_at)
+    wake(wave)
 
 
 @native

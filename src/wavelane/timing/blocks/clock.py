@@ -34,6 +34,7 @@ def _finish(gpu: Gpu) -> None:
     """The results are visible once the L2 has been written back."""
     launch, memory = gpu.launch, gpu.memory
     launch.drained_at = memory.now = launch.last_end
+    launch.overflowed_l2 = gpu.l2s[0].level.traffic.write_backs > 0
     for index in range(gpu.l2_count):
         launch.drained_at = max(launch.drained_at, clean(memory, gpu.l2s[index]))
     launch.drained_at, launch.outcome = max(launch.drained_at, finish_writes(memory)), Outcome.FINISHED

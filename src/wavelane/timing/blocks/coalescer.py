@@ -4,10 +4,11 @@ Lanes go through a few at a time. Those that go together conflict if they want d
 of tags, or different words from one bank of data.
 """
 
+from wavelane.engine.state import Direction, LoggedPiece
 from wavelane.timing.memory.banks import add_unit, busiest_bank, granule_shift, recall
 from wavelane.timing.native import lowest_one, native
 from wavelane.timing.records import Gpu
-from wavelane.timing.records.memory import SECTOR_SHIFT, Pattern
+from wavelane.timing.records.memory import SECTOR_SHIFT, Pattern, WantedLine
 
 _QUAD = 4
 
@@ -69,17 +70,16 @@ def _cycles(gpu: Gpu, pattern: Pattern, size: int, line_shift: int) -> int:
 
 
 @native
-def _add_sector(pattern: Pattern, offset: int, line_shift: int) -> int:
-    """Gives the index of its line."""
-    line, index = offset >> line_shift, pattern.line_count - 1
-    while index >= 0 and pattern.lines[index] != line:
+def _add_sector(pattern: Pattern, offset: int, line_shift: int) -> WantedLine:
+    number, index = offset >> line_shift, pattern.line_count - 1
+    while index >= 0 and pattern.lines[index].number != number:
         index -= 1
+    line = pattern.lines[pattern.line_count if index < 0 else index]
     if index < 0:
-        index = pattern.line_count
-        pattern.lines[index], pattern.sectors[index], pattern.repeats[index] = line, 0, 1
+        line.number, line.sectors, line.size, line.repeats = number, 0, 0, 1
         pattern.line_count += 1
-    pattern.sectors[index] |= 1 << ((offset & (1 << line_shift) - 1) >> SECTOR_SHIFT)
-    return index
+    line.sectors |= 1 << ((offset & (1 << line_shift) - 1) >> SECTOR_SHIFT)
+    return line
 
 
 @native
@@ -89,20 +89,21 @@ def _list_lines(pattern: Pattern, size: int, is_atomic: bool, line_shift: int) -
         lane = lowest_one(lanes)
         lanes &= lanes - 1
         offset = pattern.offsets[lane]
-        index = _add_sector(pattern, offset, line_shift)
+        line = _add_sector(pattern, offset, line_shift)
         _add_sector(pattern, offset + size - 1, line_shift)
+        line.size += size
         if is_atomic:
             repeats = 1
             for other in range(lane):
                 repeats += pattern.enabled >> other & (pattern.offsets[other] == offset)
-            pattern.repeats[index] = max(pattern.repeats[index], repeats)
+            line.repeats = max(line.repeats, repeats)
 
 
 @native
-def coalesce(gpu: Gpu, enabled: int, base: int, size: int, is_atomic: bool, line_shift: int) -> Pattern:
-    """The pattern of `memory.addresses`, whose lines count from that at `base`."""
-    lanes = gpu.launch.wave_size
-    pattern = recall(gpu.memory, lanes, enabled, base, (lanes << 8 | size) << 1 | is_atomic)
+def coalesce(gpu: Gpu, piece: LoggedPiece, enabled: int, base: int, line_shift: int) -> Pattern:
+    """The lines that some lanes want, counted from that at `base`."""
+    size, is_atomic = piece.size, piece.direction == Direction.ATOMIC
+    pattern = recall(gpu.memory, piece, enabled, base, (gpu.launch.wave_size << 8 | size) << 1 | is_atomic)
     if pattern.is_new:
         pattern.cycles = _cycles(gpu, pattern, size, line_shift)
         _list_lines(pattern, size, is_atomic, line_shift)

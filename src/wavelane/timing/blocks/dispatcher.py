@@ -8,7 +8,7 @@ from wavelane.timing.blocks.barriers import release_barrier
 from wavelane.timing.blocks.fetch import NO_LINE
 from wavelane.timing.blocks.registers import hold_vgprs
 from wavelane.timing.blocks.sequencer import prepare
-from wavelane.timing.blocks.stalls import next_turn
+from wavelane.timing.blocks.stalls import next_turn, wake
 from wavelane.timing.memory.links import reserve
 from wavelane.timing.native import call, native
 from wavelane.timing.records import Die, Engine, Gpu, Group, Host, Launch, Simd, Wave
@@ -63,7 +63,7 @@ def _start_wave(gpu: Gpu, group: Group, index: int, time: int) -> None:
     launch.started_waves += 1
     launch.first_start = min(launch.first_start, wave.started_at)
     prepare(gpu, wave, wave.started_at)
-    simd.wake_at = min(simd.wake_at, wave.ready_at)
+    wake(wave)
     gpu.wake_times[group.host.wgp] = min(gpu.wake_times[group.host.wgp], wave.ready_at)
 
 
@@ -76,10 +76,13 @@ def _start_group(gpu: Gpu, die: Die, host: Host, since: int) -> None:
     host.groups += 1
     call(launch.start_group, launch.grid, group.state, die.next_group)
     die.next_group += launch.die_count
-    since = max(host.freed_at, reserve(die.link, since, launch.group_ticks))
+    chosen_at = max(host.freed_at, reserve(die.link, since, launch.group_ticks))
     for index in range(waves):
-        time = reserve(host.placer.link, since, launch.wave_ticks) + launch.dispatch_latency
-        _start_wave(gpu, group, index, max(time, gpu.memory.now))
+        time = max(
+            chosen_at + (index * launch.wave_ticks >> TICK_SHIFT),
+            reserve(host.placer.link, since, launch.wave_ticks),
+        )
+        _start_wave(gpu, group, index, max(time + launch.dispatch_latency, gpu.memory.now))
 
 
 @native

@@ -12,7 +12,6 @@ _MOST_LANES_A_CYCLE = 32
 _WIDEST_SHIFT = 4
 # The order in which 16-byte reads take the quads of 32 lanes, a hex digit each from the right.
 _PAIRED_QUADS = 0x7241_6350
-_LOW_DWORD = 0xFFFF_FFFF
 
 
 @native
@@ -36,11 +35,8 @@ def _weigh(gpu: Gpu, pattern: Pattern, size: int, direction: int) -> None:
 def bank_cycles(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
     if enabled == 0:
         return 0
-    memory, lanes = gpu.memory, gpu.launch.wave_size
-    for lane in range(lanes):
-        memory.addresses[lane] = piece.addresses[lane] & _LOW_DWORD
-    base = memory.addresses[lowest_one(enabled)] & -1 << granule_shift(piece.size)
-    pattern = recall(memory, lanes, enabled, base, -(piece.size << 2 | piece.direction))
+    base = piece.addresses[lowest_one(enabled)] & -1 << granule_shift(piece.size)
+    pattern = recall(gpu.memory, piece, enabled, base, -(piece.size << 2 | piece.direction))
     if pattern.is_new:
         _weigh(gpu, pattern, piece.size, piece.direction)
     wave.operation.tally.conflicts += pattern.conflicts

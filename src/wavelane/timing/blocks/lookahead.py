@@ -20,7 +20,8 @@ def _load_waves(wgp: Wgp, end: int) -> None:
         simd = wgp.simds[index]
         if simd.wake_at < end:
             for place in range(simd.wave_count):
-                prefetch(simd.waves[place], 0)
+                if simd.due[place] < end:
+                    prefetch(simd.waves[place], 0)
 
 
 @native
@@ -29,7 +30,7 @@ def _load_ready_waves(wgp: Wgp, end: int) -> None:
         simd = wgp.simds[index]
         if simd.wake_at < end:
             for place in range(simd.wave_count):
-                if simd.waves[place].ready_at < end:
+                if simd.due[place] < end:
                     _load_wave(simd.waves[place])
 
 

@@ -6,7 +6,7 @@ from wavelane.timing.memory.caches import access
 from wavelane.timing.memory.links import reserve
 from wavelane.timing.native import lowest_one, native
 from wavelane.timing.records import Gpu, Wave
-from wavelane.timing.records.memory import SECTOR_SHIFT
+from wavelane.timing.records.memory import SECTOR_BYTES, SECTOR_SHIFT
 from wavelane.timing.records.operation import Slot
 
 
@@ -45,7 +45,7 @@ def issue_scalar_memory(gpu: Gpu, wave: Wave, now: int) -> None:
         piece = log.pieces[index]
         if piece.enabled:
             request.direction, request.scope, request.repeats = piece.direction, piece.scope, 1
-            request.is_streaming = False
+            request.is_streaming, request.is_partial = False, piece.size < SECTOR_BYTES
             done = max(
                 done, _transfer(gpu, wave, piece.addresses[0], piece.addresses[0] + piece.size - 1, now)
             )

@@ -12,7 +12,7 @@ from wavelane.timing.blocks.sequencer import move_on, pause
 from wavelane.timing.blocks.stalls import next_turn, stall
 from wavelane.timing.blocks.vector_memory import issue_vector_memory
 from wavelane.timing.blocks.vector_unit import issue_vector
-from wavelane.timing.native import count_ones, native
+from wavelane.timing.native import count_ones, lowest_one, native
 from wavelane.timing.records import Gpu, Simd, Wave
 from wavelane.timing.records.compute import NEVER
 from wavelane.timing.records.operation import Kind, Reason
@@ -84,13 +84,13 @@ def _goes_before(wave: Wave, other: Wave) -> bool:
 @native
 def _tidy(simd: Simd) -> None:
     """Sort the waves by priority and then by age, and free the slots of those that have ended."""
-    waves = simd.waves
+    waves, due = simd.waves, simd.due
     for index in range(1, simd.wave_count):
-        wave, place = waves[index], index
+        wave, time, place = waves[index], due[index], index
         while place and _goes_before(wave, waves[place - 1]):
-            waves[place] = waves[place - 1]
+            waves[place], due[place] = waves[place - 1], due[place - 1]
             place -= 1
-        waves[place] = wave
+        waves[place], due[place] = wave, time
     while simd.wave_count and waves[simd.wave_count - 1].has_ended:
         simd.wave_count -= 1
     simd.is_untidy = False
@@ -99,22 +99,24 @@ def _tidy(simd: Simd) -> None:
 @native
 def serve(gpu: Gpu, simd: Simd, now: int) -> None:
     """If a wave needs Python, the turn is left to be taken again."""
-    simd.wake_at, wake_at = NEVER, NEVER
+    due, candidates = simd.due, 0
     for index in range(simd.wave_count):
+        candidates |= (due[index] <= now) << index
+    while candidates:
+        index = lowest_one(candidates)
+        candidates &= candidates - 1
         wave = simd.waves[index]
-        ready_at = wave.ready_at
-        if ready_at <= now:
-            ready_at = max(wave.port.free_at, wave.pipe.free_at)
-            if ready_at <= now:
-                if not wave.landing and not execute(gpu, wave, now):
-                    simd.wake_at = now
-                    return
-                _issue(gpu, wave, now)
-                ready_at = max(wave.ready_at, wave.port.free_at, wave.pipe.free_at)
-            elif wave.port.taken_at == now and wave.lost_at != now:
-                wave.lost += gpu.design.issue_interval
-                wave.lost_at = now
-        wake_at = min(wake_at, ready_at)
-    simd.wake_at = min(simd.wake_at, next_turn(gpu, simd, wake_at))
+        if max(wave.port.free_at, wave.pipe.free_at) <= now:
+            if not wave.landing and not execute(gpu, wave, now):
+                return
+            _issue(gpu, wave, now)
+        elif wave.port.taken_at == now and wave.lost_at != now:
+            wave.lost += gpu.design.issue_interval
+            wave.lost_at = now
+        due[index] = max(wave.ready_at, wave.port.free_at, wave.pipe.free_at)
     if simd.is_untidy:
         _tidy(simd)
+    wake_at = NEVER
+    for index in range(simd.wave_count):
+        wake_at = min(wake_at, due[index])
+    simd.wake_at = next_turn(gpu, simd, wake_at)

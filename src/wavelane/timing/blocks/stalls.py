@@ -19,6 +19,15 @@ def stall(gpu: Gpu, wave: Wave, until: int, reason: int) -> None:
 
 
 @native
+def wake(wave: Wave) -> None:
+    """Tell a SIMD that one of its waves has become ready outside its own turn."""
+    simd, place = wave.simd, wave.simd.wave_count - 1
+    while simd.waves[place] != wave:
+        place -= 1
+    simd.due[place], simd.wake_at = wave.ready_at, min(simd.wake_at, wave.ready_at)
+
+
+@native
 def pass_queue(queue: Queue, start: int, end: int) -> None:
     """An instruction holds the unit from `start` to `end`, and has left the queue at `start`."""
     queue.unit_free_at, queue.starts[queue.oldest] = end, start

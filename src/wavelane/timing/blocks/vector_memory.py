@@ -1,6 +1,6 @@
 """A CU's vector memory pipe: one instruction after another, through the coalescer, the TLB and the cache."""
 
-from wavelane.engine.state import Direction, LoggedPiece
+from wavelane.engine.state import LoggedPiece
 from wavelane.semantics.wave import PRIVATE_APERTURE, SCRATCH_ADDRESS, SHARED_APERTURE, Space
 from wavelane.timing.blocks.coalescer import coalesce
 from wavelane.timing.blocks.counters import count_in_order, count_out_of_order
@@ -9,8 +9,9 @@ from wavelane.timing.blocks.stalls import pass_queue
 from wavelane.timing.memory.caches import access
 from wavelane.timing.memory.tags import prefetch_sets
 from wavelane.timing.memory.translation import physical_address, translated_at
-from wavelane.timing.native import lowest_one, native
+from wavelane.timing.native import count_ones, lowest_one, native
 from wavelane.timing.records import Gpu, Wave
+from wavelane.timing.records.memory import SECTOR_BYTES
 from wavelane.timing.records.operation import Slot
 
 _LOW_DWORD = 0xFFFF_FFFF
@@ -25,21 +26,23 @@ def locate(gpu: Gpu, wave: Wave, address: int) -> int:
 
 
 @native
-def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int, size: int) -> int:
-    """Take `memory.addresses` through the pipe. Gives when the last line is answered."""
+def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
+    """Take some lanes through the pipe. Gives when the last line is answered."""
     memory, cu, tally = gpu.memory, wave.simd.cu, wave.operation.tally
     cache, queue, request = cu.vector_cache, cu.coalescer, memory.request
     shift, page_shift = cache.level.line_shift, cu.tlb.level.line_shift
-    base = memory.addresses[lowest_one(enabled)] & -1 << shift
-    pattern = coalesce(gpu, enabled, base, size, piece.direction == Direction.ATOMIC, shift)
+    base = piece.addresses[lowest_one(enabled)] & -1 << shift
+    pattern = coalesce(gpu, piece, enabled, base, shift)
     request.direction, request.scope = piece.direction, piece.scope
     request.is_streaming = wave.operation.is_streaming
     for index in range(pattern.line_count):
-        prefetch_sets(cache, locate(gpu, wave, base + (pattern.lines[index] << shift)))
+        prefetch_sets(cache, locate(gpu, wave, base + (pattern.lines[index].number << shift)))
     start, done, page, translated = queue.unit_free_at, 0, -1, 0
     for index in range(pattern.line_count):
-        request.physical = locate(gpu, wave, base + (pattern.lines[index] << shift))
-        request.sectors, request.repeats = pattern.sectors[index], pattern.repeats[index]
+        line = pattern.lines[index]
+        request.physical = locate(gpu, wave, base + (line.number << shift))
+        request.sectors, request.repeats = line.sectors, line.repeats
+        request.is_partial = line.size < count_ones(line.sectors) * SECTOR_BYTES
         progress = (index + 1) * pattern.cycles // pattern.line_count - 1
         time = start + progress
         if request.physical >> page_shift != page:
@@ -57,12 +60,13 @@ def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int, size: int) -> 
 @native
 def _send_private(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
     """Scratch memory interleaves the lanes by dwords."""
-    lanes, done = gpu.launch.wave_size, 0
+    lanes, dwords, done = gpu.launch.wave_size, gpu.memory.private_piece, 0
+    dwords.direction, dwords.scope, dwords.size = piece.direction, piece.scope, 4
     for dword in range(piece.size + 3 >> 2):
         for lane in range(lanes):
             private = (piece.addresses[lane] & _LOW_DWORD) + 4 * dword
-            gpu.memory.addresses[lane] = SCRATCH_ADDRESS + (private & ~3) * lanes + 4 * lane
-        done = max(done, _send(gpu, wave, piece, enabled, 4))
+            dwords.addresses[lane] = SCRATCH_ADDRESS + (private & ~3) * lanes + 4 * lane
+        done = max(done, _send(gpu, wave, dwords, enabled))
     return done
 
 
@@ -104,9 +108,7 @@ def issue_vector_memory(gpu: Gpu, wave: Wave, now: int) -> None:
             done = max(done, _send_private(gpu, wave, piece, private))
         others = piece.enabled & ~local & ~private
         if others:
-            for lane in range(lanes):
-                gpu.memory.addresses[lane] = piece.addresses[lane]
-            done = max(done, _send(gpu, wave, piece, others, piece.size))
+            done = max(done, _send(gpu, wave, piece, others))
     cycles = wave.operation.tally.busy - busy_before
     sent = max(queue.unit_free_at, start + max(1, lanes // gpu.design.coalesced_lanes))
     pass_queue(queue, start, sent)

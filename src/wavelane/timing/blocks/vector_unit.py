@@ -18,7 +18,10 @@ def issue_vector(gpu: Gpu, wave: Wave, now: int) -> None:
     start = max(now, wave.operands_at)
     stall(gpu, wave, start, Reason.DEPENDENCY)
     stall(gpu, wave, start + passes * operation.wave_cycles, Reason.ISSUING)
-    wave.port.free_at = start + passes * operation.port_cycles
+    # The port opens in the turn in which the lanes come free, which lets two waves share one.
+    simd = wave.simd
+    simd.lanes_free_at = max(start, simd.lanes_free_at) + passes * operation.port_cycles
+    wave.port.free_at = simd.lanes_free_at - (gpu.design.issue_interval - 1)
     if operation.pipe:
         wave.pipe.free_at = start + passes * operation.pipe_cycles
     tally.busy += passes * (operation.pipe_cycles if operation.pipe else operation.port_cycles)

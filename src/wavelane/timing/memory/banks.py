@@ -1,8 +1,10 @@
 """Counts conflicts between lanes that want the same bank, and remembers the patterns that it has seen."""
 
-from wavelane.timing.memory.links import scramble
+from wavelane.engine.state import MOST_LANES, LoggedPiece
 from wavelane.timing.native import native
 from wavelane.timing.records.memory import PATTERNS, Banks, Memory, Pattern
+
+_ENABLED_FACTOR, _FORM_FACTOR = 0x5851_F42D_4C95_7F2D, 0x1405_7B7E_F767_814F
 
 
 @native
@@ -39,19 +41,16 @@ def granule_shift(size: int) -> int:
 
 
 @native
-def recall(memory: Memory, lanes: int, enabled: int, base: int, form: int) -> Pattern:
-    """The pattern of `memory.addresses`. `form` stands for all else that decides its cost."""
-    addresses, summary = memory.addresses, 0
+def recall(memory: Memory, piece: LoggedPiece, enabled: int, base: int, form: int) -> Pattern:
+    """The pattern of some lanes' addresses, known by 64 bits. `form` is all else that decides its cost."""
+    addresses, factors, lanes = piece.addresses, memory.lane_factors, MOST_LANES if enabled >> 32 else 32
+    fingerprint = enabled * _ENABLED_FACTOR + form * _FORM_FACTOR
     for lane in range(lanes):
-        addresses[lane] = (addresses[lane] - base) & -(enabled >> lane & 1)
-        summary += addresses[lane] << (lane & 15)
-    pattern = memory.patterns[scramble(summary + scramble(enabled + form)) & PATTERNS - 1]
-    offsets, differences = pattern.offsets, pattern.enabled ^ enabled | pattern.form ^ form
-    for lane in range(lanes):
-        differences |= offsets[lane] ^ addresses[lane]
-    pattern.is_new = differences != 0
-    if differences:
-        pattern.enabled, pattern.form = enabled, form
+        fingerprint += (addresses[lane] - base & -(enabled >> lane & 1)) * factors[lane]
+    pattern = memory.patterns[fingerprint >> 40 & PATTERNS - 1]
+    pattern.is_new = pattern.fingerprint != fingerprint
+    if pattern.is_new:
+        pattern.fingerprint, pattern.enabled = fingerprint, enabled
         for lane in range(lanes):
-            offsets[lane] = addresses[lane]
+            pattern.offsets[lane] = addresses[lane] - base
     return pattern

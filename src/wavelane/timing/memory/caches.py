@@ -17,6 +17,7 @@ from wavelane.timing.records.memory import (
     Level,
     Line,
     Memory,
+    Request,
     Slice,
 )
 
@@ -57,7 +58,7 @@ def _write_back(memory: Memory, cache: Cache, line: Line) -> int:
     """Send a line's dirty sectors down, and with them whatever they replace. Gives when they are accepted."""
     time = memory.now
     while line.state & DIRTY_SECTORS:
-        physical, sectors = line.tag - 1 << cache.level.line_shift, line.state & DIRTY_SECTORS
+        physical, sectors = line.number << cache.level.line_shift, line.state & DIRTY_SECTORS
         size, below = count_ones(sectors) * SECTOR_BYTES, cache.below
         line.state &= ~DIRTY_SECTORS
         cache.dirty_lines -= 1
@@ -127,6 +128,16 @@ def _count(level: Level, direction: int, size: int) -> None:
 
 
 @native
+def _ticks_for(request: Request, level: Level, direction: int, size: int) -> int:
+    if direction == Direction.LOAD:
+        return max(level.least_ticks, size * level.read_ticks)
+    ticks = max(level.least_ticks, size * level.write_ticks)
+    if direction == Direction.STORE:
+        return max(ticks, level.partial_write_ticks * request.is_partial)
+    return max(ticks, request.repeats * level.atomic_ticks * (request.scope <= level.scope))
+
+
+@native
 def _end_misses(first: Cache, count: int, done: int) -> int:
     """Tell the caches that a request has passed when it is answered."""
     cache = first
@@ -151,11 +162,9 @@ def access(memory: Memory, first: Cache, time: int) -> int:
     first.accepted_at = time
     while True:
         level, part = cache.level, _slice_of(cache, physical)
-        latency += level.latency
+        latency += level.latency + level.write_latency * (direction == Direction.STORE)
         _count(level, direction, size)
-        ticks = size * (level.read_ticks if direction == Direction.LOAD else level.write_ticks)
-        if direction == Direction.ATOMIC and request.scope <= level.scope:
-            ticks = max(ticks, request.repeats * level.atomic_ticks)
+        ticks = _ticks_for(request, level, direction, size)
         if ticks:
             time = max(time, _occupy(memory, cache, part, ticks))
         arrival = _look_up(memory, cache, direction, _sectors_in(level, physical, sectors))

@@ -24,4 +24,6 @@ def scramble(number: int) -> int:
 @native
 def spread(number: int, stretch: int, count: int) -> int:
     """One of `count` places. Each stretch of numbers takes consecutive ones, from a start of its own."""
-    return (number % stretch + scramble(number // stretch)) % count
+    turn = number // stretch
+    place = number - turn * stretch + (scramble(turn) * count >> 31)
+    return place if place < count else place - count

@@ -1,57 +1,119 @@
-"""Which lines a cache holds. Each set replaces its least recently used."""
+"""Which lines a cache holds. Each set replaces its least recently used.
+
+A set's lines form a ring in the order of use. Its index has the newest way, and then a byte of each way's
+tag, so that eight ways are searched at once.
+"""
 
 from wavelane.timing.memory.links import spread
-from wavelane.timing.native import native, prefetch
+from wavelane.timing.native import lowest_one, native, prefetch
 from wavelane.timing.records.memory import Cache, Line
 
 DIRTY_SECTORS = 0xFF
 FETCHED = 0x100
 ARRIVAL_SHIFT = 9
 
+_LOW_BITS = 0x0101_0101_0101_0101
+_SEVEN_BITS = 0x7F * _LOW_BITS
+_MIXER = 0x2545_F491_4F6C_DD1D
+
 
 @native
-def _set_start(cache: Cache, number: int) -> int:
+def _set_of(cache: Cache, number: int) -> int:
     level = cache.level
-    return (spread(number, level.stretch, level.sets) if level.stretch else number % level.sets) * level.ways
+    return spread(number, level.stretch, level.sets) if level.stretch else number % level.sets
 
 
 @native
-def _way_of(cache: Cache, start: int, tag: int) -> int:
-    """The way that holds a tag, or else the first that is empty, or else the last."""
-    lines, last = cache.lines, cache.level.ways - 1
-    way = 0
-    while way < last and lines[start + way].tag != tag and lines[start + way].tag:
-        way += 1
-    return way
+def _signature(number: int) -> int:
+    """Never zero, which marks an empty way."""
+    return number * _MIXER >> 56 & 0xFF | 1
+
+
+@native
+def _sign(cache: Cache, row: int, way: int, signature: int) -> None:
+    word, shift = row * cache.level.index_words + 1 + (way >> 3), (way & 7) << 3
+    cache.index[word] = cache.index[word] & ~(0xFF << shift) | signature << shift
+
+
+@native
+def _way_of(cache: Cache, row: int, number: int) -> int:
+    level, wanted = cache.level, _signature(number) * _LOW_BITS
+    for word in range(level.index_words - 1):
+        differences = cache.index[row * level.index_words + 1 + word] ^ wanted
+        matches = ~((differences & _SEVEN_BITS) + _SEVEN_BITS | differences | _SEVEN_BITS)
+        while matches:
+            way = word << 3 | lowest_one(matches) >> 3
+            if cache.lines[row * level.ways + way].number == number:
+                return way
+            matches &= matches - 1
+    return -1
+
+
+@native
+def _older(cache: Cache, row: int, way: int) -> int:
+    """Links are kept as differences from the neighbouring ways, so that zeros make a ring."""
+    ways = cache.level.ways
+    return cache.lines[row * ways + way].older ^ (way or ways) - 1
+
+
+@native
+def _newer(cache: Cache, row: int, way: int) -> int:
+    ways = cache.level.ways
+    return cache.lines[row * ways + way].newer ^ (way + 1 if way + 1 < ways else 0)
+
+
+@native
+def _link(cache: Cache, row: int, older: int, newer: int) -> None:
+    ways = cache.level.ways
+    cache.lines[row * ways + newer].older = older ^ (newer or ways) - 1
+    cache.lines[row * ways + older].newer = newer ^ (older + 1 if older + 1 < ways else 0)
+
+
+@native
+def _make_oldest(cache: Cache, row: int, way: int) -> None:
+    head = row * cache.level.index_words
+    newest = cache.index[head]
+    oldest = _newer(cache, row, newest)
+    if way == newest:
+        cache.index[head] = _older(cache, row, way)
+    elif way != oldest:
+        _link(cache, row, _older(cache, row, way), _newer(cache, row, way))
+        _link(cache, row, newest, way)
+        _link(cache, row, way, oldest)
 
 
 @native
 def claim(cache: Cache, physical: int, is_streaming: bool) -> Line:
     """The line for an address. A new one has no state, and leaves what it replaces in `cache.evicted`.
 
-    A streaming access leaves the line as the next to be replaced.
+    A streaming access does not make its line recent.
     """
-    number = physical >> cache.level.line_shift
-    lines, start = cache.lines, _set_start(cache, number)
-    place = start + _way_of(cache, start, number + 1)
-    state = lines[place].state
+    level = cache.level
+    number = physical >> level.line_shift
+    row = _set_of(cache, number)
+    head, way = row * level.index_words, _way_of(cache, row, number)
     cache.evicted.state = 0
-    if lines[place].tag != number + 1:
-        cache.evicted.tag, cache.evicted.state, state = lines[place].tag, state, 0
-        cache.holds_lines = True
-    while place > start and not is_streaming:
-        lines[place].tag, lines[place].state = lines[place - 1].tag, lines[place - 1].state
-        place -= 1
-    lines[place].tag, lines[place].state = number + 1, state
-    return lines[place]
+    if way < 0:
+        way = _newer(cache, row, cache.index[head])
+        line = cache.lines[row * level.ways + way]
+        cache.evicted.number, cache.evicted.state = line.number, line.state
+        line.number, line.state, cache.holds_lines = number, 0, True
+        _sign(cache, row, way, _signature(number))
+    elif way != cache.index[head] and not is_streaming:
+        _make_oldest(cache, row, way)
+    if not is_streaming:  # in a ring, the oldest follows the newest
+        cache.index[head] = way
+    return cache.lines[row * level.ways + way]
 
 
 @native
 def prefetch_sets(first: Cache, physical: int) -> None:
-    """Have the host load the tags that a request may look at, on all levels at once."""
+    """Have the host load the indexes that a request may search, on all levels at once."""
     cache: Cache | None = first
     while cache:
-        prefetch(cache.lines[_set_start(cache, physical >> cache.level.line_shift)], 0)
+        level = cache.level
+        row = _set_of(cache, physical >> level.line_shift)
+        prefetch(cache.index, 8 * row * level.index_words)
         cache = cache.below
 
 
@@ -59,20 +121,17 @@ def prefetch_sets(first: Cache, physical: int) -> None:
 def forget(cache: Cache, physical: int) -> None:
     """Drop a clean line, if the cache has it."""
     number = physical >> cache.level.line_shift
-    lines, start = cache.lines, _set_start(cache, number)
-    place, last = start + _way_of(cache, start, number + 1), start + cache.level.ways - 1
-    if lines[place].tag == number + 1:
-        while place < last and lines[place].tag:
-            lines[place].tag, lines[place].state = lines[place + 1].tag, lines[place + 1].state
-            place += 1
-        lines[place].tag = lines[place].state = 0
+    row = _set_of(cache, number)
+    way = _way_of(cache, row, number)
+    if way >= 0:
+        _sign(cache, row, way, 0)
+        _make_oldest(cache, row, way)
 
 
 @native
 def invalidate(cache: Cache) -> None:
     """Empty a cache that writes through."""
     if cache.holds_lines:
-        lines = cache.lines
-        for place in range(cache.level.sets * cache.level.ways):
-            lines[place].tag = lines[place].state = 0
+        for word in range(cache.level.sets * cache.level.index_words):
+            cache.index[word] = 0
         cache.holds_lines = False

@@ -23,6 +23,7 @@ def _optimise(module: binding.ModuleRef) -> None:
     machine = binding.Target.from_default_triple().create_target_machine(cpu=cpu, features=features, opt=3)
     tuning = binding.create_pipeline_tuning_options(3)
     tuning.inlining_threshold = _INLINING_THRESHOLD
+    tuning.loop_interleaving = tuning.loop_unrolling = False
     builder = binding.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
 

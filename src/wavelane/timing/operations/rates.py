@@ -21,10 +21,10 @@ _CLASSES = (
     (r".*_[biu]64", "int64", Resource.NONE),
     (r"v_(fma|div_fmas|div_scale|div_fixup)_f32", "fma32", Resource.NONE),
 )
-# What a SIMD's second set of lanes can do, so that a wave64 needs only one pass.
+# What a SIMD's second set of lanes can do, so that a wave64 needs half the passes.
 _DUAL = re.compile(
     r"v_((fma|fmac|fmaak|fmamk|mul|mul_dx9_zero|add|sub|subrev|min|max|min_num|max_num)_f32"
-    r"|(mov|cndmask|and|lshlrev)_b32|add_nc_u32|dot2(acc)?_f32_b?f16|(pk_)?(fma|fmac|add|mul)_f16)$"
+    r"|(mov|cndmask|and|lshlrev)_b32|add_nc_u32|dot2acc_f32_b?f16)$"
 )
 _PAIRED_ROLES = ("src0", "src1")
 

@@ -9,7 +9,7 @@ NEVER = 1 << 62
 MOST_GROUP_WAVES = 32
 COUNTER_DEPTH = 64
 HINT_DEPTH = 4
-# The rings and scoreboards of so many waves take turns line by line, so that the lines in use share host pages.
+# The rings and scoreboards of so many waves take turns line by line, so that those in use share host pages.
 WEAVE = 32
 LINE_WORDS = 8
 
@@ -121,8 +121,10 @@ class Simd(Struct):
     wake_at: int
     turn: int  # in the scheduler's rotation
     waves: Refs[Wave]  # those that run, the most urgent first, and then the free slots
+    due: Array[int]  # for each of those, a time before which it cannot issue
     wave_count: int
     is_untidy: bool
+    lanes_free_at: int
     free_vgpr_bytes: int
     reserve_holder: Wave | None  # the wave that may use the last dynamic VGPRs
     cu: Cu

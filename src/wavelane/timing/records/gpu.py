@@ -88,6 +88,7 @@ class Launch(Struct):
     first_start: int
     last_end: int
     drained_at: int
+    overflowed_l2: bool
     wave_cycles: int
     shortest_life: int
     longest_life: int

@@ -1,6 +1,6 @@
 """Caches and DRAM."""
 
-from wavelane.engine.state import MOST_LANES
+from wavelane.engine.state import MOST_LANES, LoggedPiece
 from wavelane.timing.native import Array, Struct, inline
 
 TICK_SHIFT = 16  # a cycle has 2^16 ticks, for units whose rate is no whole number of cycles
@@ -37,6 +37,7 @@ class Level(Struct):
     line_shift: int
     sets: int
     ways: int
+    index_words: int  # for each set
     stretch: int  # so many consecutive lines fall into consecutive sets; zero if all do
     slices: int
     most_misses: int
@@ -44,6 +45,9 @@ class Level(Struct):
     read_ticks: int  # for each byte
     write_ticks: int
     link_ticks: int
+    least_ticks: int  # for a request
+    partial_write_ticks: int
+    write_latency: int  # beyond that of a read
     atomic_ticks: int  # for each operation on one address
     scope: int  # the widest for which it is coherent
     writes_back: bool
@@ -52,8 +56,10 @@ class Level(Struct):
 
 
 class Line(Struct):
-    tag: int  # the line's number plus one, or zero
+    number: int
     state: int  # from the top: when its data arrives, whether it was fetched, and its dirty sectors
+    older: int
+    newer: int
 
 
 class Slice(Struct):
@@ -65,7 +71,8 @@ class Slice(Struct):
 class Cache(Struct):
     level: Level
     below: "Cache | None"
-    lines: Array[Line]  # each set from its most recently used line down
+    index: Array[int]  # see `tags.py`
+    lines: Array[Line]
     slices: Array[Slice]
     link: Link = inline()  # to the level below
     holds_lines: bool
@@ -111,25 +118,30 @@ class Request(Struct):
     physical: int
     direction: int
     sectors: int  # of that line
+    is_partial: bool  # it leaves bytes of those untouched
     repeats: int  # atomic operations on one address
     scope: int
     is_streaming: bool
 
 
+class WantedLine(Struct):
+    number: int  # counted from that of the first lane
+    sectors: int
+    size: int  # of all the lanes' accesses to it
+    repeats: int
+
+
 class Pattern(Struct):
     """The lanes' addresses relative to a base, and what they cost. Most accesses repeat an earlier one."""
 
+    fingerprint: int
     enabled: int
-    form: int
     is_new: bool
     cycles: int
     conflicts: int
     line_count: int
+    lines: Array[WantedLine] = inline(2 * MOST_LANES)  # a lane can straddle two
     offsets: Array[int] = inline(MOST_LANES)
-    # A lane can straddle two lines.
-    lines: Array[int] = inline(2 * MOST_LANES)
-    sectors: Array[int] = inline(2 * MOST_LANES)
-    repeats: Array[int] = inline(2 * MOST_LANES)
 
 
 class Banks(Struct):
@@ -154,4 +166,5 @@ class Memory(Struct):
     request: Request = inline()
     patterns: Array[Pattern]
     banks: Banks = inline()
-    addresses: Array[int] = inline(MOST_LANES)
+    lane_factors: Array[int]  # random, for fingerprints
+    private_piece: LoggedPiece = inline()
