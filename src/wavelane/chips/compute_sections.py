@@ -106,4 +106,4 @@ class Lds:
     bus_bytes_per_cycle: int = count(most=4096)  # addresses and data on their way in
     pairs_quads: bool = flag()  # 16-byte reads take lanes 0-3 with 20-23, and so on
     latency: int = cycles()
-    queue: int = count(most=256)
+    queue: int = count(most=256)  # instructions of each SIMD that can wait for it

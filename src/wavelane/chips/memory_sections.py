@@ -7,7 +7,7 @@ from wavelane.chips.fields import count, cycles, flag, fraction, nanoseconds, po
 
 @dataclass(frozen=True)
 class Coalescer:
-    queue: int = count(most=256)  # instructions that can wait for it
+    queue: int = count(most=256)  # instructions of each SIMD that can wait for it
     window: int = power_of_two(most=64)  # lanes that are checked together for conflicts
     # Lanes a cycle: of dwords where each quad stays within 16 bytes, of other dwords, and of the rest.
     coalesced_lanes: int = power_of_two(least=4, most=64)

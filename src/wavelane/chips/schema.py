@@ -15,7 +15,7 @@ class Hardware:
     architecture: str = text()
     target: str = text()
     calibrated: bool = flag()  # against measurements of this very chip
-    clock_mhz: float = count(most=1_000_000)
+    clock_mhz: float = count(least=1, most=1_000_000)
     cus: int = count(most=4096)
     shader_engines: int = count(most=4096)
     dies: int = count(most=4096)  # those that hold CUs

@@ -19,6 +19,7 @@ from wavelane.timing.rocprof import counters_of
 from wavelane.timing.simulation import Simulation
 
 _UNLIMITED = 1 << 62
+_LATEST_CYCLE = 1 << 45  # a machine's clock runs on from launch to launch, and must not overflow
 
 
 class Profiler:
@@ -55,7 +56,7 @@ class Profiler:
         machine, self._machine = self._machine or Machine(self._chip), None
         simulation = Simulation(machine, job)
         result = launch.complete(simulation, progress)
-        self._machine = machine
+        self._machine = machine if machine.gpu.launch.drained_at < _LATEST_CYCLE else None
         return self._summarise(result, Readings(machine, job.table), code, occupancy)
 
     def _summarise(

@@ -24,6 +24,7 @@ from wavelane.timing.records.memory import (
 
 TICKS = 1 << TICK_SHIFT
 _SCATTERED_BYTES = 4096
+_LEAST_REQUEST = 64  # bytes, for which even a smaller request holds a slice
 
 
 def ticks_for_a_byte(bytes_per_cycle: float) -> int:
@@ -111,7 +112,7 @@ class Hierarchy:
         return level.set(
             read_ticks=ticks,
             write_ticks=ticks,
-            least_ticks=min(TICKS, cache.line * ticks),
+            least_ticks=min(_LEAST_REQUEST, cache.line) * ticks,
             stretch=level.sets,
         )
 

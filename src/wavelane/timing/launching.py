@@ -114,6 +114,7 @@ class PreparedLaunch:
         waves = waves_per_simd(chip, usage.wave_size, usage.vgprs, usage.sgprs)
         held_to_the_end = [groups[each] for each in (Limiter.LDS, Limiter.BARRIERS) if each in groups]
         wave_bytes = vgpr_bytes(chip, usage.wave_size, usage.vgprs)
+        lds_bytes = self._job.dispatch.layout.lds_size
         spare_bytes = chip.hardware.simd.vgpr_file - wave_bytes * min(waves.values())
         launch.set(
             group_ticks=round(rates.cycles_per_group * TICKS),
@@ -121,6 +122,7 @@ class PreparedLaunch:
             dispatch_latency=rates.latency,
             most_waves=min(waves.values()),
             most_groups=min(*held_to_the_end, _MOST_GROUPS_OVER_RESIDENT * min(groups.values()), NEVER),
+            lds_groups=-(-chip.hardware.lds.per_cu // lds_bytes) if lds_bytes else 0,
             vgpr_bytes=wave_bytes,
             vgpr_block=block,
             reserved_vgpr_bytes=min(spare_bytes, _RESERVED_VGPR_BLOCKS * wave_bytes) if block else 0,

@@ -9,6 +9,7 @@ from wavelane.chips import Chip
 from wavelane.engine.state import round_up
 from wavelane.isa import Feature
 from wavelane.isa.units import counter_limits
+from wavelane.timing.footprint import require_room_for
 from wavelane.timing.hierarchy import TICKS, Hierarchy, ticks_for_a_byte
 from wavelane.timing.native import Arena, Array
 from wavelane.timing.native.columns import addresses_of, fill, words_of
@@ -16,8 +17,8 @@ from wavelane.timing.native.structs import WORD_BYTES
 from wavelane.timing.operations.describe import counters_by_slot
 from wavelane.timing.operations.hazards import VGPR_BANK_SIZE, tracks_vgprs
 from wavelane.timing.placement import PhysicalMemory
-from wavelane.timing.records import Cu, Gpu, Queue, Simd, Wave, Wgp
-from wavelane.timing.records.compute import COUNTER_DEPTH, LINE_WORDS, NEVER, WEAVE, Port
+from wavelane.timing.records import Cu, Gpu, Simd, Wave, Wgp
+from wavelane.timing.records.compute import COUNTER_DEPTH, LINE_WORDS, NEVER, WEAVE, Port, Queue
 from wavelane.timing.records.memory import Cache
 from wavelane.timing.records.operation import FIRST_VGPR_ENTRY, SLOTS, Resource
 
@@ -50,13 +51,14 @@ def dies_of(chip: Chip) -> list[Layout]:
 
 class Machine:
     def __init__(self, chip: Chip, stride: int = STRIDE) -> None:
+        require_room_for(chip)
         hardware, self._arena = chip.hardware, Arena(is_dense=True)
         self.chip, self.dies, self.physical = chip, dies_of(chip), PhysicalMemory()
         self.gpu = self._arena.new(Gpu, stride=stride, wgp_count=hardware.cus // hardware.cu.per_wgp)
         self.hierarchy = Hierarchy(chip, self.gpu.memory, self._arena)
         self.simd_count = hardware.cus * hardware.cu.simds
         self.wave_slots = self.simd_count * hardware.simd.wave_slots
-        self._cus, self.simds = self._arena.array(Cu, hardware.cus), self._arena.array(Simd, self.simd_count)
+        self.cus, self.simds = self._arena.array(Cu, hardware.cus), self._arena.array(Simd, self.simd_count)
         self._upper_caches: list[Cache] = []
         self._describe_design()
         self._connect_caches()
@@ -113,26 +115,29 @@ class Machine:
                 scalars = self._upper_cache("scalar_cache", below)
             if place % hardware.instruction_cache.shared_by == 0:
                 instructions = self.hierarchy.new_cache("instruction_cache", below)
-            cu = self._cus[number].set(
+            self.cus[number].set(
                 scalar_cache=scalars,
                 instruction_cache=instructions,
                 vector_cache=self._upper_cache("vector_cache", below),
                 tlb=self.hierarchy.new_cache("tlb", None),
             )
-            self._size_queue(cu.lds, hardware.lds.queue)
-            self._size_queue(cu.coalescer, hardware.coalescer.queue)
 
     def _upper_cache(self, name: str, below: Cache) -> Cache:
         self._upper_caches.append(self.hierarchy.new_cache(name, below))
         return self._upper_caches[-1]
 
-    def _size_queue(self, queue: Queue, depth: int) -> None:
-        queue.set(depth=depth, starts=self._arena.array(int, depth))
+    def _add_queues(self, field: str, depth: int) -> NDArray[np.int64]:
+        """Gives the addresses of their entrances."""
+        count, offset = self.simd_count, Simd.FIELDS[field].offset
+        rings = addresses_of(self._arena.array(int, count * depth), count * depth)[::depth]
+        fill(self.simds, count, **{f"{field}.depth": depth})
+        fill(self.simds, count, **{f"{field}.starts": rings})
+        return addresses_of(self.simds, count) + offset + Queue.FIELDS["entrance"].offset
 
     def _build_simds(self) -> None:
         hardware, arena, count = self.chip.hardware, self._arena, self.simd_count
         numbers, simds = np.arange(count), addresses_of(self.simds, count)
-        cus = addresses_of(self._cus, hardware.cus).repeat(hardware.cu.simds)
+        cus = addresses_of(self.cus, hardware.cus).repeat(hardware.cu.simds)
         fill(
             self.simds,
             count,
@@ -144,8 +149,8 @@ class Machine:
             cu=cus,
         )
         resources = simds[:, None] + Simd.FIELDS["ports"].offset + Port.SIZE * np.arange(len(Resource))
-        resources[:, Resource.LDS_QUEUE] = cus + Cu.FIELDS["lds"].offset
-        resources[:, Resource.MEMORY_QUEUE] = cus + Cu.FIELDS["coalescer"].offset
+        resources[:, Resource.LDS_QUEUE] = self._add_queues("lds_queue", hardware.lds.queue)
+        resources[:, Resource.MEMORY_QUEUE] = self._add_queues("memory_queue", hardware.coalescer.queue)
         fill(self.simds, count, resources=resources)
 
         wgps, simds_each = self.gpu.wgp_count, hardware.cu.per_wgp * hardware.cu.simds
@@ -168,4 +173,4 @@ class Machine:
         words = round_up(words, LINE_WORDS)
         start = self._arena.array(int, round_up(self.wave_slots, WEAVE) * words).address
         bundles, places = np.divmod(np.arange(self.wave_slots), WEAVE)
-        return start + WORD_BYTES * (bundles * WEAVE * words + places * LINE_WORDS)
+        return np.asarray(start + WORD_BYTES * (bundles * WEAVE * words + places * LINE_WORDS))

@@ -81,6 +81,12 @@ class Readings:
             totals.update(reading.cycles)
         return {name: totals[name] for name in self.reasons.values()}
 
+    def _busiest_lds_half(self) -> int:
+        """Over all WGPs. Groups that need little LDS leave the upper half idle."""
+        per_wgp = self.machine.chip.hardware.cu.per_wgp
+        busy = [self.machine.cus[index].lds.busy for index in range(self.machine.chip.cus)]
+        return max(sum(busy[half::per_wgp]) for half in range(per_wgp))
+
     def utilisation(self) -> dict[str, float]:
         """For how much of the launch each kind of unit was busy."""
         machine, launch, busy = self.machine, self.launch, collections.Counter[Resource]()
@@ -89,6 +95,8 @@ class Readings:
         cus, hierarchy, dram = machine.chip.cus, machine.hierarchy, machine.gpu.memory.dram
         shares = {name: busy[unit] / machine.simd_count / self.cycles for unit, name in _SIMD_UNITS.items()}
         shares |= {name: busy[unit] / cus / self.cycles for unit, name in _CU_UNITS.items()}
+        if machine.chip.hardware.cu.per_wgp > 1:
+            shares["LDS"] = self._busiest_lds_half() / (cus // machine.chip.hardware.cu.per_wgp) / self.cycles
         link_share = hierarchy.levels["vector_cache"].traffic.link_ticks / TICKS / cus / self.cycles
         shares["vector cache"] = max(shares["vector cache"], link_share)
         # Memory goes on working until the last writes are out.

@@ -29,8 +29,13 @@ extern "C" __global__ void multiply(Vector* c, const Vector* a, const Vector* b,
             Vector of_a[4], of_b[4];
             for (int row = 0; row < 4; row++) of_a[row] = staging[(4 * y + row) * 8 + part];
             for (int k = 0; k < 4; k++) of_b[k] = b[(32 * step + 4 * part + k) * pitch + column];
+            // The measured kernel finishes each output's four products before it adds them to the sum.
             for (int row = 0; row < 4; row++)
-                for (int k = 0; k < 4; k++) sums[row] += of_a[row][k] * of_b[k];
+                for (int lane = 0; lane < 4; lane++) {
+                    float products = of_a[row][0] * of_b[0][lane];
+                    for (int k = 1; k < 4; k++) products += of_a[row][k] * of_b[k][lane];
+                    sums[row][lane] += products;
+                }
         }
         __syncthreads();
     }

@@ -104,6 +104,7 @@ class WaveCore:
 
     @property
     def clock(self) -> U64:
+        self.context.wrote = 1  # a wave that waits for the clock is not stuck
         executed: U64 = self.context.executed - self._budget
         return executed * CYCLES_PER_INSTRUCTION + cast(U64, self.context.clock_offset)
 

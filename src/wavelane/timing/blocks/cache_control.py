@@ -17,7 +17,7 @@ def control_caches(gpu: Gpu, wave: Wave, now: int) -> None:
         invalidate(cu.scalar_cache)
     if actions & Control.INVALIDATE_INSTRUCTIONS:
         invalidate(cu.instruction_cache)
-    time, latency = max(now, cu.coalescer.unit_free_at), cache.level.latency
+    time, latency = max(now, cu.coalescer.free_at), cache.level.latency
     while cache.level.scope < operation.scope:
         level, below = cache.level, cache.below
         if level.writes_back:

@@ -21,6 +21,10 @@ def _begin(gpu: Gpu) -> None:
     launch = gpu.launch
     for index in range(gpu.upper_cache_count):
         invalidate(gpu.upper_caches[index])
+    for index in range(gpu.wgp_count):
+        for simd in range(gpu.wgps[index].simd_count):
+            cu = gpu.wgps[index].simds[simd].cu
+            cu.lds.busy = cu.coalescer.busy = 0
     for index in range(gpu.l2_count):
         l2 = gpu.l2s[index]
         for line in range((launch.argument_bytes >> l2.level.line_shift) + 1):

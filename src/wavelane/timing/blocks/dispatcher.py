@@ -11,7 +11,7 @@ from wavelane.timing.blocks.sequencer import prepare
 from wavelane.timing.blocks.stalls import next_turn, wake
 from wavelane.timing.memory.links import reserve
 from wavelane.timing.native import call, native
-from wavelane.timing.records import Die, Engine, Gpu, Group, Host, Launch, Simd, Wave
+from wavelane.timing.records import Cu, Die, Engine, Gpu, Group, Host, Launch, Simd, Wave
 from wavelane.timing.records.compute import NEVER
 from wavelane.timing.records.memory import TICK_SHIFT
 from wavelane.timing.records.operation import SLOTS
@@ -47,6 +47,15 @@ def _roomiest_simd(launch: Launch, host: Host) -> Simd:
 
 
 @native
+def _lds_owner(launch: Launch, host: Host) -> Cu:
+    """A WGP's LDS fills from the bottom. All waves of a group go to the half that has its share."""
+    index = 0
+    while index + 1 < host.simd_count and host.simds[index].cu.lds_groups >= launch.lds_groups:
+        index += 1
+    return host.simds[index].cu
+
+
+@native
 def _start_wave(gpu: Gpu, group: Group, index: int, time: int) -> None:
     launch, simd = gpu.launch, _roomiest_simd(gpu.launch, group.host)
     wave = group.waves[index] = simd.waves[simd.wave_count]
@@ -56,7 +65,7 @@ def _start_wave(gpu: Gpu, group: Group, index: int, time: int) -> None:
     wave.age, wave.priority, wave.has_ended = launch.started_waves, 0, False
     wave.ahead, wave.hint, wave.fetched_line = 0, 0, NO_LINE
     wave.vector_results_at = wave.lane_masks_at = wave.scalar_results_at = 0
-    wave.landing = None
+    wave.landing, wave.lds = None, (group.lds_owner if launch.lds_groups else simd.cu).lds
     for slot in range(SLOTS):
         wave.issued[slot] = 0
     hold_vgprs(gpu, wave, launch.vgpr_bytes, time)
@@ -73,6 +82,8 @@ def _start_group(gpu: Gpu, die: Die, host: Host, since: int) -> None:
     launch.free_count -= 1
     group = launch.free_groups[launch.free_count]
     group.host, group.running, group.released_at = host, (1 << waves) - 1, 0
+    group.lds_owner = _lds_owner(launch, host)
+    group.lds_owner.lds_groups += 1
     host.groups += 1
     call(launch.start_group, launch.grid, group.state, die.next_group)
     die.next_group += launch.die_count
@@ -135,6 +146,7 @@ def end_wave(gpu: Gpu, wave: Wave, now: int) -> None:
         release_barrier(gpu, group, now)
     else:
         group.host.groups -= 1
+        group.lds_owner.lds_groups -= 1
         launch.finished_groups += 1
         launch.free_groups[launch.free_count] = group
         launch.free_count += 1

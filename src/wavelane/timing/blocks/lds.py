@@ -46,9 +46,8 @@ def bank_cycles(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
 @native
 def occupy_lds(gpu: Gpu, wave: Wave, time: int, cycles: int) -> int:
     """When an operation that reaches the LDS at `time` is answered."""
-    queue = wave.simd.cu.lds
-    start = max(time, queue.unit_free_at)
-    pass_queue(queue, start, start + cycles)
+    start = max(time, wave.lds.free_at)
+    pass_queue(wave.simd.lds_queue, wave.lds, start, start + cycles)
     return start + cycles + gpu.design.lds_latency
 
 

@@ -1,9 +1,11 @@
-"""Has the host load the state of the WGPs that run next. That of a large chip does not fit its caches."""
+"""Has the host load state before the model needs it. That of a large chip does not fit its caches."""
 
 from wavelane.engine.state import CACHE_LINE, VGPRS_START, WaveState
 from wavelane.isa.operands import EXEC
+from wavelane.timing.memory.tags import prefetch_index, prefetch_line
 from wavelane.timing.native import native, prefetch
 from wavelane.timing.records import Gpu, Wave, Wgp
+from wavelane.timing.records.memory import Cache, Pattern
 
 _BUSY_WAVE_LINES = Wave.FIELDS["vector_results"].offset // CACHE_LINE
 _SGPR_LINES = 2
@@ -56,3 +58,19 @@ def look_ahead(gpu: Gpu, index: int, end: int) -> None:
         _load_waves(gpu.wgps[index + 2], end)
     if index + 1 < gpu.wgp_count:
         _load_ready_waves(gpu.wgps[index + 1], end)
+
+
+@native
+def look_up_ahead(first: Cache, pattern: Pattern) -> None:
+    """An access is about to look for its lines, perhaps on every level."""
+    for has_indexes in range(2):
+        cache: Cache | None = first
+        depth = 0
+        while cache:
+            for index in range(pattern.line_count):
+                line = pattern.lines[index]
+                if has_indexes:
+                    prefetch_line(cache, line.physical, line.sets[depth])
+                else:
+                    line.sets[depth] = prefetch_index(cache, line.physical)
+            cache, depth = cache.below, depth + 1

@@ -19,6 +19,7 @@ from wavelane.timing.records.operation import Kind, Reason
 
 _SLEEP_UNIT = 64
 _SLEEP_BITS = 0x7F
+_STARVING = 1 << 16  # cycles
 
 
 @native
@@ -75,6 +76,16 @@ def _issue(gpu: Gpu, wave: Wave, now: int) -> None:
 
 
 @native
+def _pass_over(gpu: Gpu, wave: Wave, now: int) -> None:
+    """A wave that starves becomes the oldest, or those that wait for it in a loop could wait for ever."""
+    wave.lost += gpu.design.issue_interval * (wave.port.taken_at == now)
+    if now - wave.ready_at > _STARVING:
+        first = wave.simd.waves[0]
+        if first != wave:
+            wave.age, wave.priority, wave.simd.is_untidy = -now, first.priority, True
+
+
+@native
 def _goes_before(wave: Wave, other: Wave) -> bool:
     if wave.has_ended != other.has_ended:
         return other.has_ended
@@ -98,22 +109,24 @@ def _tidy(simd: Simd) -> None:
 
 @native
 def serve(gpu: Gpu, simd: Simd, now: int) -> None:
-    """If a wave needs Python, the turn is left to be taken again."""
-    due, candidates = simd.due, 0
-    for index in range(simd.wave_count):
-        candidates |= (due[index] <= now) << index
+    """If a wave needs Python, the rest of the turn is left for the next call."""
+    due, candidates = simd.due, simd.unserved
+    simd.unserved = 0
+    if candidates == 0:
+        for index in range(simd.wave_count):
+            candidates |= (due[index] <= now) << index
     while candidates:
         index = lowest_one(candidates)
-        candidates &= candidates - 1
         wave = simd.waves[index]
         if max(wave.port.free_at, wave.pipe.free_at) <= now:
             if not wave.landing and not execute(gpu, wave, now):
+                simd.unserved = candidates
                 return
             _issue(gpu, wave, now)
-        elif wave.port.taken_at == now and wave.lost_at != now:
-            wave.lost += gpu.design.issue_interval
-            wave.lost_at = now
+        else:
+            _pass_over(gpu, wave, now)
         due[index] = max(wave.ready_at, wave.port.free_at, wave.pipe.free_at)
+        candidates &= candidates - 1
     if simd.is_untidy:
         _tidy(simd)
     wake_at = NEVER

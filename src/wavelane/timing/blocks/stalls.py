@@ -1,7 +1,8 @@
 """Holds a wave back, and gives the lost cycles to its instruction and a reason."""
 
 from wavelane.timing.native import native
-from wavelane.timing.records import Gpu, Queue, Simd, Wave
+from wavelane.timing.records import Gpu, Simd, Wave
+from wavelane.timing.records.compute import Queue, SharedUnit
 
 
 @native
@@ -28,8 +29,9 @@ def wake(wave: Wave) -> None:
 
 
 @native
-def pass_queue(queue: Queue, start: int, end: int) -> None:
-    """An instruction holds the unit from `start` to `end`, and has left the queue at `start`."""
-    queue.unit_free_at, queue.starts[queue.oldest] = end, start
+def pass_queue(queue: Queue, unit: SharedUnit, start: int, end: int) -> None:
+    """An instruction leaves the queue at `start`, and holds the unit until `end`."""
+    unit.free_at, queue.starts[queue.oldest] = end, start
+    unit.busy += end - start
     queue.oldest = queue.oldest + 1 if queue.oldest + 1 < queue.depth else 0
     queue.entrance.free_at = queue.starts[queue.oldest]

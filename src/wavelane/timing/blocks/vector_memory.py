@@ -5,9 +5,9 @@ from wavelane.semantics.wave import PRIVATE_APERTURE, SCRATCH_ADDRESS, SHARED_AP
 from wavelane.timing.blocks.coalescer import coalesce
 from wavelane.timing.blocks.counters import count_in_order, count_out_of_order
 from wavelane.timing.blocks.lds import bank_cycles, occupy_lds
+from wavelane.timing.blocks.lookahead import look_up_ahead
 from wavelane.timing.blocks.stalls import pass_queue
 from wavelane.timing.memory.caches import access
-from wavelane.timing.memory.tags import prefetch_sets
 from wavelane.timing.memory.translation import physical_address, translated_at
 from wavelane.timing.native import count_ones, lowest_one, native
 from wavelane.timing.records import Gpu, Wave
@@ -29,19 +29,20 @@ def locate(gpu: Gpu, wave: Wave, address: int) -> int:
 def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
     """Take some lanes through the pipe. Gives when the last line is answered."""
     memory, cu, tally = gpu.memory, wave.simd.cu, wave.operation.tally
-    cache, queue, request = cu.vector_cache, cu.coalescer, memory.request
+    cache, unit, request = cu.vector_cache, cu.coalescer, memory.request
     shift, page_shift = cache.level.line_shift, cu.tlb.level.line_shift
     base = piece.addresses[lowest_one(enabled)] & -1 << shift
     pattern = coalesce(gpu, piece, enabled, base, shift)
     request.direction, request.scope = piece.direction, piece.scope
     request.is_streaming = wave.operation.is_streaming
     for index in range(pattern.line_count):
-        prefetch_sets(cache, locate(gpu, wave, base + (pattern.lines[index].number << shift)))
-    start, done, page, translated = queue.unit_free_at, 0, -1, 0
+        line = pattern.lines[index]
+        line.physical = locate(gpu, wave, base + (line.number << shift))
+    look_up_ahead(cache, pattern)
+    start, done, page, translated = unit.free_at, 0, -1, 0
     for index in range(pattern.line_count):
         line = pattern.lines[index]
-        request.physical = locate(gpu, wave, base + (line.number << shift))
-        request.sectors, request.repeats = line.sectors, line.repeats
+        request.physical, request.sectors, request.repeats = line.physical, line.sectors, line.repeats
         request.is_partial = line.size < count_ones(line.sectors) * SECTOR_BYTES
         progress = (index + 1) * pattern.cycles // pattern.line_count - 1
         time = start + progress
@@ -51,7 +52,7 @@ def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
         # stops the pipe.
         done = max(done, access(memory, cache, time) + max(0, translated - time))
         start = cache.accepted_at - progress
-    queue.unit_free_at = start + pattern.cycles
+    unit.free_at = start + pattern.cycles
     tally.busy += pattern.cycles
     tally.lines += pattern.line_count
     return done
@@ -96,8 +97,8 @@ def _raise_counters(wave: Wave, sent: int, done: int, lds_done: int) -> None:
 @native
 def issue_vector_memory(gpu: Gpu, wave: Wave, now: int) -> None:
     cu, log, lanes = wave.simd.cu, gpu.launch.log, gpu.launch.wave_size
-    queue = cu.coalescer
-    start = queue.unit_free_at = max(now, queue.unit_free_at)
+    unit = cu.coalescer
+    start = unit.free_at = max(now, unit.free_at)
     busy_before, done, lds_cycles = wave.operation.tally.busy, 0, 0
     for index in range(log.count):
         piece = log.pieces[index]
@@ -110,8 +111,8 @@ def issue_vector_memory(gpu: Gpu, wave: Wave, now: int) -> None:
         if others:
             done = max(done, _send(gpu, wave, piece, others))
     cycles = wave.operation.tally.busy - busy_before
-    sent = max(queue.unit_free_at, start + max(1, lanes // gpu.design.coalesced_lanes))
-    pass_queue(queue, start, sent)
+    sent = max(unit.free_at, start + max(1, lanes // gpu.design.coalesced_lanes))
+    pass_queue(wave.simd.memory_queue, unit, start, sent)
     if done and gpu.design.returns_in_order and wave.operation.amount:
         cu.last_return = done = max(done, cu.last_return + cycles)
     lds_done = occupy_lds(gpu, wave, now, lds_cycles) if lds_cycles else sent

@@ -1,6 +1,6 @@
 """Which lines a cache holds. Each set replaces its least recently used.
 
-A set's lines form a ring in the order of use. Its index has the newest way, and then a byte of each way's
+A set's lines form a ring in the order of use. Its index has the oldest way, and then a byte of each way's
 tag, so that eight ways are searched at once.
 """
 
@@ -36,11 +36,17 @@ def _sign(cache: Cache, row: int, way: int, signature: int) -> None:
 
 
 @native
+def _matches(cache: Cache, row: int, word: int, number: int) -> int:
+    """The top bit of each byte that has a line's signature."""
+    differences = cache.index[row * cache.level.index_words + 1 + word] ^ _signature(number) * _LOW_BITS
+    return ~((differences & _SEVEN_BITS) + _SEVEN_BITS | differences | _SEVEN_BITS)
+
+
+@native
 def _way_of(cache: Cache, row: int, number: int) -> int:
-    level, wanted = cache.level, _signature(number) * _LOW_BITS
+    level = cache.level
     for word in range(level.index_words - 1):
-        differences = cache.index[row * level.index_words + 1 + word] ^ wanted
-        matches = ~((differences & _SEVEN_BITS) + _SEVEN_BITS | differences | _SEVEN_BITS)
+        matches = _matches(cache, row, word, number)
         while matches:
             way = word << 3 | lowest_one(matches) >> 3
             if cache.lines[row * level.ways + way].number == number:
@@ -70,15 +76,15 @@ def _link(cache: Cache, row: int, older: int, newer: int) -> None:
 
 
 @native
-def _make_oldest(cache: Cache, row: int, way: int) -> None:
+def _make_newest(cache: Cache, row: int, way: int) -> None:
+    """In a ring, the oldest follows the newest."""
     head = row * cache.level.index_words
-    newest = cache.index[head]
-    oldest = _newer(cache, row, newest)
-    if way == newest:
-        cache.index[head] = _older(cache, row, way)
-    elif way != oldest:
-        _link(cache, row, _older(cache, row, way), _newer(cache, row, way))
-        _link(cache, row, newest, way)
+    oldest, newer = cache.index[head], _newer(cache, row, way)
+    if way == oldest:
+        cache.index[head] = newer
+    elif newer != oldest:
+        _link(cache, row, _older(cache, row, way), newer)
+        _link(cache, row, _older(cache, row, oldest), way)
         _link(cache, row, way, oldest)
 
 
@@ -94,27 +100,33 @@ def claim(cache: Cache, physical: int, is_streaming: bool) -> Line:
     head, way = row * level.index_words, _way_of(cache, row, number)
     cache.evicted.state = 0
     if way < 0:
-        way = _newer(cache, row, cache.index[head])
+        way = cache.index[head]
         line = cache.lines[row * level.ways + way]
         cache.evicted.number, cache.evicted.state = line.number, line.state
         line.number, line.state, cache.holds_lines = number, 0, True
         _sign(cache, row, way, _signature(number))
-    elif way != cache.index[head] and not is_streaming:
-        _make_oldest(cache, row, way)
-    if not is_streaming:  # in a ring, the oldest follows the newest
-        cache.index[head] = way
+    if not is_streaming:
+        _make_newest(cache, row, way)
     return cache.lines[row * level.ways + way]
 
 
 @native
-def prefetch_sets(first: Cache, physical: int) -> None:
-    """Have the host load the indexes that a request may search, on all levels at once."""
-    cache: Cache | None = first
-    while cache:
-        level = cache.level
-        row = _set_of(cache, physical >> level.line_shift)
-        prefetch(cache.index, 8 * row * level.index_words)
-        cache = cache.below
+def prefetch_index(cache: Cache, physical: int) -> int:
+    """Have the host load the index that a request will search. Gives its set."""
+    row = _set_of(cache, physical >> cache.level.line_shift)
+    prefetch(cache.index, 8 * row * cache.level.index_words)
+    return row
+
+
+@native
+def prefetch_line(cache: Cache, physical: int, row: int) -> None:
+    """Then the line that it will most likely find or replace."""
+    level = cache.level
+    way = cache.index[row * level.index_words]
+    for word in range(level.index_words - 1):
+        matches = _matches(cache, row, word, physical >> level.line_shift)
+        way = word << 3 | lowest_one(matches) >> 3 if matches else way
+    prefetch(cache.lines[row * level.ways + way], 0)
 
 
 @native
@@ -125,7 +137,8 @@ def forget(cache: Cache, physical: int) -> None:
     way = _way_of(cache, row, number)
     if way >= 0:
         _sign(cache, row, way, 0)
-        _make_oldest(cache, row, way)
+        _make_newest(cache, row, way)
+        cache.index[row * cache.level.index_words] = way
 
 
 @native

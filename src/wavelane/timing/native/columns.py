@@ -21,8 +21,15 @@ def addresses_of(array: Array[Any], length: int) -> NDArray[np.int64]:
 
 
 def fill(array: Array[Any], length: int, **fields: NDArray[np.int64] | int) -> None:
+    """A name with a dot is that of a field within an inline record."""
     words = words_of(array, length)
     for name, values in fields.items():
-        first = array.item.FIELDS[name].offset // WORD_BYTES
+        first = _offset_of(array.item, name) // WORD_BYTES
         columns = np.reshape(values, (length if np.ndim(values) else 1, -1))
         words[:, first : first + columns.shape[1]] = columns
+
+
+def _offset_of(kind: Any, name: str) -> int:
+    outer, _, inner = name.partition(".")
+    field = kind.FIELDS[outer]
+    return int(field.offset) + (_offset_of(field.kind, inner) if inner else 0)

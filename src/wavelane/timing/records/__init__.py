@@ -1,6 +1,6 @@
 """The state of the simulated chip. Times are cycles of its clock unless they are called ticks."""
 
-from wavelane.timing.records.compute import Cu, Design, Group, Host, Queue, Simd, Wave, Wgp
+from wavelane.timing.records.compute import Cu, Design, Group, Host, Simd, Wave, Wgp
 from wavelane.timing.records.gpu import Die, Engine, Gpu, Launch, Outcome
 
 __all__ = [
@@ -13,7 +13,6 @@ __all__ = [
     "Host",
     "Launch",
     "Outcome",
-    "Queue",
     "Simd",
     "Wave",
     "Wgp",

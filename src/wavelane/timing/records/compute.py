@@ -47,18 +47,23 @@ class Port(Struct):
 
 
 class Queue(Struct):
-    """Instructions that wait for a unit which the SIMDs of a CU share."""
+    """A SIMD's instructions that wait for a unit which it shares with others."""
 
     entrance: Port = inline()
-    unit_free_at: int
     depth: int
     oldest: int
     starts: Array[int]  # a ring
 
 
+class SharedUnit(Struct):
+    free_at: int
+    busy: int  # cycles, in this launch
+
+
 class Cu(Struct):
-    lds: Queue = inline()
-    coalescer: Queue = inline()
+    lds: SharedUnit = inline()
+    coalescer: SharedUnit = inline()
+    lds_groups: int  # whose share of the LDS begins in this CU's part
     last_return: int
     vector_cache: Cache
     scalar_cache: Cache
@@ -73,7 +78,7 @@ class Wave(Struct):
     port: Port
     pipe: Port
     lost: int  # cycles for which others have had the port since it was ready
-    lost_at: int
+    lds: SharedUnit
     state: WaveState
     returns: Array[int]  # see `counters.py`
     scoreboard: Array[int]
@@ -124,12 +129,15 @@ class Simd(Struct):
     due: Array[int]  # for each of those, a time before which it cannot issue
     wave_count: int
     is_untidy: bool
+    unserved: int  # a bit for each wave that an interrupted turn has yet to see
     lanes_free_at: int
     free_vgpr_bytes: int
     reserve_holder: Wave | None  # the wave that may use the last dynamic VGPRs
     cu: Cu
     resources: Refs[Port] = inline(len(Resource))
     ports: Array[Port] = inline(len(Resource))
+    lds_queue: Queue = inline()
+    memory_queue: Queue = inline()
 
 
 class Wgp(Struct):
@@ -164,6 +172,7 @@ class Group(Struct):
     words: Array[int]  # the same
     states: Refs[WaveState]
     host: Host
+    lds_owner: Cu
     released_at: int  # from its latest barrier
     waves: Refs[Wave] = inline(MOST_GROUP_WAVES)
     running: int  # a bit for each of those

@@ -61,6 +61,7 @@ class Launch(Struct):
     dispatch_latency: int
     most_waves: int  # on a SIMD
     most_groups: int  # on a host
+    lds_groups: int  # that begin in one CU's part of the LDS; zero if they use none
     vgpr_bytes: int  # with which a wave starts
     vgpr_block: int  # registers; or zero if they are not dynamic
     reserved_vgpr_bytes: int

@@ -7,6 +7,7 @@ TICK_SHIFT = 16  # a cycle has 2^16 ticks, for units whose rate is no whole numb
 SECTOR_SHIFT = 5
 SECTOR_BYTES = 1 << SECTOR_SHIFT
 PATTERNS = 512
+MOST_LEVELS = 4
 # Physical memory begins with the kernel's arguments, which the host has just written.
 ARGUMENTS_END = 1 << 30
 
@@ -129,6 +130,9 @@ class WantedLine(Struct):
     sectors: int
     size: int  # of all the lanes' accesses to it
     repeats: int
+    # Of the access that is under way.
+    physical: int
+    sets: Array[int] = inline(MOST_LEVELS)
 
 
 class Pattern(Struct):
