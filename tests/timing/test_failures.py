@@ -99,6 +99,13 @@ def test_polling_for_ever_says_how_many_groups_have_not_started():
         kernel.profile(groups, 256, [word()], max_instructions=PATIENCE)
 
 
+def test_a_deadlock_of_many_groups_is_found_in_few_laps():
+    """The limit leaves each wave 300 laps."""
+    kernel = small_kernel("gfx900", with_pointer("gfx900", POLL), {"cus": 32})
+    with pytest.raises(wl.Hang, match="deadlocked"):
+        kernel.profile(1280, 64, [word()], max_instructions=1280 * 5 * 300)
+
+
 def test_one_wave_spins_while_the_others_wait_at_a_barrier():
     body = f"v_readfirstlane_b32 s6, v0\ns_cmp_lg_u32 s6, 0\ns_cbranch_scc1 meet\n{POLL}\nmeet: s_barrier"
     kernel = small_kernel("gfx900", with_pointer("gfx900", body))
@@ -171,6 +178,25 @@ def test_a_loop_that_counts_in_memory_alone_is_not_stuck(load, store):
     """
     kernel = small_kernel("gfx900", with_pointer("gfx900", body), group_segment_fixed_size=4)
     assert kernel.profile(1, 64, [word()]).instructions == 3 + 2 + 7 * 100_000 + 1
+
+
+def test_a_wait_for_the_clock_is_not_stuck_although_its_registers_repeat():
+    body = """
+        s_memtime s[6:7]
+        s_waitcnt lgkmcnt(0)
+        again: s_memtime s[4:5]
+        s_waitcnt lgkmcnt(0)
+        s_sub_u32 s4, s4, s6
+        s_lshr_b32 s4, s4, 23
+        s_cbranch_scc0 again
+    """
+    assert small_kernel("gfx900", body).profile(1, 64, []).cycles > 1 << 23
+
+
+def test_a_matrix_instruction_without_a_rate_names_the_parameter():
+    body = "v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[8:15], v[0:7]"
+    with pytest.raises(wl.Unsupported, match=r"set matrix\.f16"):
+        small_kernel("gfx1100", body, {"matrix.f16": 0}).profile(1, 32, [])
 
 
 def test_progress_counts_up_to_the_whole_grid():

@@ -97,3 +97,16 @@ def test_extreme_clocks(clock_mhz):
         assert "clock_mhz" in str(error) and clock_mhz < 1
     else:
         check_reversal(gpu, reversal("gfx900"))
+
+
+@pytest.mark.parametrize(
+    ("overrides", "named"),
+    [
+        ({"cus": 4096, "cu.simds": 64, "simd.wave_slots": 64}, "simd.wave_slots"),
+        ({"cus": 64, "vector_cache.size": "4GiB"}, "vector_cache.size"),
+    ],
+)
+def test_a_chip_too_large_for_the_host_is_refused(overrides, named):
+    kernel = small_gpu("gfx900", overrides).load(reversal("gfx900"))["test"]
+    with pytest.raises(wl.InputError, match=named):
+        kernel.profile(1, 100, [np.zeros(201, np.uint32)])
