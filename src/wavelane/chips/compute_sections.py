@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from wavelane.chips.fields import count, cycles, flag, nanoseconds, power_of_two, size
 
+MOST_WAVE_SLOTS = 64
+LONGEST_QUEUE = 32
 _MOST_PASSES = 1024
 _MOST_OPERATIONS = 1 << 24
 
@@ -37,7 +39,7 @@ class ComputeUnit:
 
 @dataclass(frozen=True)
 class Simd:
-    wave_slots: int = count(most=64)
+    wave_slots: int = count(most=MOST_WAVE_SLOTS)
     vgpr_file: int = size(most=16 << 20)
     vgpr_granule: int = count(most=1024)  # registers of the target's default wave size
     sgprs: int = count(most=1 << 16)
@@ -106,4 +108,4 @@ class Lds:
     bus_bytes_per_cycle: int = count(most=4096)  # addresses and data on their way in
     pairs_quads: bool = flag()  # 16-byte reads take lanes 0-3 with 20-23, and so on
     latency: int = cycles()
-    queue: int = count(most=256)  # instructions of each SIMD that can wait for it
+    queue: int = count(most=LONGEST_QUEUE)  # instructions of each SIMD that can wait for it

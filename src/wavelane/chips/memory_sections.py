@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from wavelane.chips.compute_sections import LONGEST_QUEUE
 from wavelane.chips.fields import count, cycles, flag, fraction, nanoseconds, power_of_two, rate, size
 
 
 @dataclass(frozen=True)
 class Coalescer:
-    queue: int = count(most=256)  # instructions of each SIMD that can wait for it
+    queue: int = count(most=LONGEST_QUEUE)  # instructions of each SIMD that can wait for it
     window: int = power_of_two(most=64)  # lanes that are checked together for conflicts
     # Lanes a cycle: of dwords where each quad stays within 16 bytes, of other dwords, and of the rest.
     coalesced_lanes: int = power_of_two(least=4, most=64)

@@ -2,9 +2,10 @@
 
 import ctypes
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wavelane.chips import Limiter, Placement, vgpr_bytes, waves_per_simd
 from wavelane.engine.dispatch import Dispatch
@@ -130,32 +131,35 @@ class PreparedLaunch:
 
     def _build_dispatcher(self, launch: Launch) -> int:
         """Gives the number of hosts."""
-        layouts, arena = self._machine.dies, self._arena
-        launch.set(dies=arena.array(Die, len(layouts)), die_count=len(layouts))
-        hosts = 0
-        for index, layout in enumerate(layouts):
-            engines = arena.array(Engine, len(layout.engines))
-            launch.dies[index].set(engines=engines, engine_count=len(layout.engines), next_group=index)
-            hosts += sum(self._add_hosts(engines[place], wgps) for place, wgps in enumerate(layout.engines))
-        return hosts
-
-    def _add_hosts(self, engine: Engine, wgps: list[int]) -> int:
-        cu, machine = self._machine.chip.hardware.cu, self._machine
+        dies, arena, cu = self._machine.dies, self._arena, self._machine.chip.hardware.cu
         each = 1 if self._job.usage.wgp_mode else cu.per_wgp
-        simds, count = cu.simds * cu.per_wgp // each, each * len(wgps)
-        places, owners = np.divmod(np.arange(count), len(wgps))
-        numbers = np.array(wgps)[owners]
-        engine.set(hosts=self._arena.array(Host, count), host_count=count).placer.may_have_room = True
-        first_simds = addresses_of(machine.simds, machine.simd_count)[(numbers * each + places) * simds]
-        fill(
-            engine.hosts,
-            count,
-            simds=first_simds,
-            simd_count=simds,
-            wgp=numbers,
-            placer=engine.placer.address,
+        wgps = [own for die in dies for own in die.engines]
+        # An engine comes to each of its WGPs before it comes to a WGP's second CU.
+        numbers = np.array([wgp * each + place for own in wgps for place in range(each) for wgp in own])
+        host_counts, engine_counts = (
+            np.array([each * len(own) for own in wgps]),
+            np.array([len(die.engines) for die in dies]),
         )
-        return count
+        hosts, engines = arena.array(Host, len(numbers)), arena.array(Engine, len(wgps))
+        launch.set(dies=arena.array(Die, len(dies)), die_count=len(dies))
+        simd_count, placers = (
+            cu.simds * cu.per_wgp // each,
+            addresses_of(engines, len(wgps)) + Engine.FIELDS["placer"].offset,
+        )
+        simds = addresses_of(self._machine.simds, self._machine.simd_count)[numbers * simd_count]
+        fill(
+            hosts,
+            len(numbers),
+            simds=simds,
+            simd_count=simd_count,
+            wgp=numbers // each,
+            placer=placers.repeat(host_counts),
+        )
+        fill(engines, len(wgps), hosts=_shares(hosts, host_counts), host_count=host_counts)
+        fill(engines, len(wgps), **{"placer.may_have_room": True})
+        fill(launch.dies, len(dies), engines=_shares(engines, engine_counts), engine_count=engine_counts)
+        fill(launch.dies, len(dies), next_group=np.arange(len(dies)))
+        return len(numbers)
 
     def _provide_groups(self, launch: Launch, hosts: int) -> None:
         layout, arena = self._job.dispatch.layout, self._arena
@@ -176,3 +180,8 @@ class PreparedLaunch:
 
 def _clear(record: Struct) -> None:
     ctypes.memset(record.address, 0, record.SIZE)
+
+
+def _shares(array: Array[Any], counts: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Where each of some owners' items begin."""
+    return addresses_of(array, int(counts.sum()))[counts.cumsum() - counts]

@@ -11,8 +11,8 @@ from wavelane.isa import Feature
 from wavelane.isa.units import counter_limits
 from wavelane.timing.footprint import require_room_for
 from wavelane.timing.hierarchy import TICKS, Hierarchy, ticks_for_a_byte
-from wavelane.timing.native import Arena, Array
-from wavelane.timing.native.columns import addresses_of, fill, words_of
+from wavelane.timing.native import Arena
+from wavelane.timing.native.columns import addresses_of, fill
 from wavelane.timing.native.structs import WORD_BYTES
 from wavelane.timing.operations.describe import counters_by_slot
 from wavelane.timing.operations.hazards import VGPR_BANK_SIZE, tracks_vgprs
@@ -129,9 +129,7 @@ class Machine:
     def _add_queues(self, field: str, depth: int) -> NDArray[np.int64]:
         """Gives the addresses of their entrances."""
         count, offset = self.simd_count, Simd.FIELDS[field].offset
-        rings = addresses_of(self._arena.array(int, count * depth), count * depth)[::depth]
         fill(self.simds, count, **{f"{field}.depth": depth})
-        fill(self.simds, count, **{f"{field}.starts": rings})
         return addresses_of(self.simds, count) + offset + Queue.FIELDS["entrance"].offset
 
     def _build_simds(self) -> None:
@@ -143,8 +141,7 @@ class Machine:
             count,
             wake_at=NEVER,
             turn=numbers % hardware.cu.simds % hardware.simd.issue_interval,
-            waves=addresses_of(self._new_waves(), self.wave_slots)[:: hardware.simd.wave_slots],
-            due=addresses_of(arena.array(int, self.wave_slots), self.wave_slots)[:: hardware.simd.wave_slots],
+            waves=self._new_waves(),
             free_vgpr_bytes=hardware.simd.vgpr_file,
             cu=cus,
         )
@@ -157,16 +154,14 @@ class Machine:
         self.gpu.set(wgps=arena.array(Wgp, wgps), wake_times=arena.numbers([NEVER] * wgps))
         fill(self.gpu.wgps, wgps, simds=simds[::simds_each], simd_count=simds_each)
 
-    def _new_waves(self) -> Array[int]:
-        """Pointers to all the wave slots."""
+    def _new_waves(self) -> NDArray[np.int64]:
+        """The addresses of all the wave slots."""
         count, arena = self.wave_slots, self._arena
         banks = _MOST_VGPR_BANKS if self.chip.target.has(Feature.VGPR_MSB) else int(tracks_vgprs(self.chip))
         entries = FIRST_VGPR_ENTRY + banks * VGPR_BANK_SIZE + _SPARE_ENTRIES
         waves, returns = arena.array(Wave, count), self._woven(SLOTS * COUNTER_DEPTH)
         fill(waves, count, slot=np.arange(count), scoreboard=self._woven(entries), returns=returns)
-        pointers = arena.array(int, count)
-        words_of(pointers, count)[:, 0] = addresses_of(waves, count)
-        return pointers
+        return addresses_of(waves, count)
 
     def _woven(self, words: int) -> NDArray[np.int64]:
         """The address of so many words for each wave."""

@@ -1,5 +1,6 @@
 """Waves, and the units that they run on."""
 
+from wavelane.chips.compute_sections import LONGEST_QUEUE, MOST_WAVE_SLOTS
 from wavelane.engine.state import GroupState, WaveState
 from wavelane.timing.native import Array, Refs, Struct, inline
 from wavelane.timing.records.memory import Cache, Link
@@ -52,7 +53,7 @@ class Queue(Struct):
     entrance: Port = inline()
     depth: int
     oldest: int
-    starts: Array[int]  # a ring
+    starts: Array[int] = inline(LONGEST_QUEUE)  # a ring
 
 
 class SharedUnit(Struct):
@@ -125,19 +126,19 @@ class Wave(Struct):
 class Simd(Struct):
     wake_at: int
     turn: int  # in the scheduler's rotation
-    waves: Refs[Wave]  # those that run, the most urgent first, and then the free slots
-    due: Array[int]  # for each of those, a time before which it cannot issue
     wave_count: int
     is_untidy: bool
     unserved: int  # a bit for each wave that an interrupted turn has yet to see
     lanes_free_at: int
     free_vgpr_bytes: int
-    reserve_holder: Wave | None  # the wave that may use the last dynamic VGPRs
     cu: Cu
+    due: Array[int] = inline(MOST_WAVE_SLOTS)  # for each wave, a time before which it cannot issue
+    waves: Refs[Wave] = inline(MOST_WAVE_SLOTS)  # those that run, the most urgent first; then the free slots
     resources: Refs[Port] = inline(len(Resource))
     ports: Array[Port] = inline(len(Resource))
     lds_queue: Queue = inline()
     memory_queue: Queue = inline()
+    reserve_holder: Wave | None  # the wave that may use the last dynamic VGPRs
 
 
 class Wgp(Struct):
