@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from wavelane.errors import Error, Hang, InputError, KernelFault, Unsupported
 from wavelane.occupancy import Occupancy
-from wavelane.profile import Profile
 from wavelane.results import Progress, RunResult
 
 if TYPE_CHECKING:
-    from wavelane.runtime import Buffer, Gpu, Kernel, Local, Module
+    from wavelane.runtime import Buffer, Gpu, Kernel, Local, Module, Profile
 
 __all__ = [
     "Buffer",

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import stat
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -39,6 +40,35 @@ def replacing(path: Path, permissions: int = 0o666) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def writing(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write {name}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def writable_path(name: str) -> Path:
+    # The shell leaves a ~ after = alone.
+    path = Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111
+    if path.is_dir() or name.endswith(("/", os.sep)):
+        raise OSError("it is a folder")
+    if not path.parent.is_dir():
+        raise OSError(f"there is no folder {Path(name).parent}")
+    if os.path.lexists(path) and not path.is_file():
+        raise OSError("it is not an ordinary file")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise OSError("it is read-only")
+    tempfile.TemporaryFile(dir=path.parent).close()
+    return path
+
+
+def write_output(name: str | os.PathLike[str], content: bytes) -> None:
+    """A file that the user named."""
+    with writing(os.fspath(name)), replacing(writable_path(os.fspath(name))) as stream:
+        stream.write(content)
 
 
 def cache_root() -> Path:

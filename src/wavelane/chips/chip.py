@@ -1,9 +1,9 @@
 """A GPU model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from wavelane.chips.schema import KEYS, Hardware
+from wavelane.chips.schema import KEYS, Hardware, assemble
 from wavelane.chips.settings import Setting, size_text
 from wavelane.isa.targets import Target
 
@@ -46,6 +46,11 @@ class Chip:
     @property
     def memory_bytes(self) -> int:
         return self.hardware.memory.capacity
+
+    def with_values(self, values: Mapping[str, object]) -> "Chip":
+        """For experiments, whose values may lie beyond what a chip file allows."""
+        hardware = assemble({key: setting.value for key, setting in self.settings.items()} | dict(values))
+        return replace(self, hardware=hardware)
 
     def parameters(self) -> list[Setting]:
         """Each value as a chip file or an override would write it, so a size is text such as "64KiB"."""

@@ -71,6 +71,9 @@ class AddressSpace:
 
         return min((*self._mappings, *self._freed), key=distance, default=None)
 
+    def starts(self) -> set[int]:
+        return set(map(_start, self._mappings))
+
     def windows(self) -> ctypes.Array[Window]:
         """For native code: sorted, after an empty one at address zero."""
         rows = (

@@ -25,6 +25,8 @@ class Feature(Enum):
     GPR_INDEX_MODE = auto()  # s_set_gpr_idx_on
 
     # Arithmetic and lanes
+    PACKED_HALVES = auto()  # v_pk_fma_f16
+    PACKED_SINGLES = auto()  # v_pk_fma_f32
     CARRY_IN_PLAIN_ADD = auto()  # v_add_u32 or v_add_i32 writes a carry
     CLEARS_HIGH_HALF = auto()  # 16-bit results clear bits 31:16
     OP_SEL_KEEPS_HIGH_HALF = auto()  # instructions with op_sel, and v_mac_f16, are exempt from that

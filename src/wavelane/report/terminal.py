@@ -26,6 +26,10 @@ def show(lines: Iterable[Line]) -> None:
             sys.stdout.write("".join(span.text for span in line) + "\n")
 
 
+def as_text(lines: Iterable[Line]) -> str:
+    return "\n".join("".join(plain(_styled(span).text) for span in line).rstrip() for line in lines)
+
+
 def _show_in_colour(lines: Iterable[Sequence[Styled]]) -> None:
     from rich.console import Console
     from rich.segment import Segment, Segments

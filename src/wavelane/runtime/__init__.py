@@ -5,5 +5,6 @@ from wavelane.runtime.gpu import Gpu
 from wavelane.runtime.kernel import Kernel
 from wavelane.runtime.memory import Buffer
 from wavelane.runtime.module import Module
+from wavelane.runtime.profile import Profile
 
-__all__ = ["Buffer", "Gpu", "Kernel", "Local", "Module"]
+__all__ = ["Buffer", "Gpu", "Kernel", "Local", "Module", "Profile"]

@@ -11,13 +11,13 @@ from wavelane.engine.stepper import Stepper
 from wavelane.errors import InputError, Unsupported
 from wavelane.isa import Feature
 from wavelane.occupancy import Occupancy
-from wavelane.profile import Profile
 from wavelane.results import Progress, RunResult
 from wavelane.runtime.arguments import whole_number
 from wavelane.runtime.geometry import Size, usage_of
 from wavelane.runtime.launch import DEFAULT_STACK, Device, Launch, Request
 from wavelane.runtime.loaded_code import LoadedCode
 from wavelane.runtime.occupancy import occupancy_of
+from wavelane.runtime.profile import Profile
 
 
 class Kernel:
@@ -92,15 +92,31 @@ class Kernel:
         offset: Size = 0,
         dynamic_vgprs: int | None = None,
         progress: Callable[[Progress], None] | None = None,
+        what_if: bool = False,
+        trace_cus: int | Sequence[int] | None = None,
+        trace_cycles: tuple[int, int] | None = None,
     ) -> Profile:
-        """The same launch as `run`, through the cycle model. Every group is simulated."""
+        """The same launch as `run`, through the cycle model. Every group is simulated.
+
+        `what_if` runs it again with one limit lifted at a time. `trace_cus` and `trace_cycles` choose what
+        the timeline holds; by default, the start of the first CU's.
+        """
+        from wavelane.runtime.timed_launch import TimedLaunch, checked_trace
+
         if sample:
             raise Unsupported("sampled timing is not implemented; leave out sample=True")
+        chip, trace = self._device.chip, checked_trace(trace_cus, trace_cycles, self._device.chip.cus)
         request = Request(groups, group_size, args, lds, stack, offset, self._vgpr_block(dynamic_vgprs))
-        with self._launch(request, is_observed=True) as launch:
-            usage = usage_of(self._info, group_size, launch.lds_size, request.vgpr_block)
-            occupancy = occupancy_of(self._info, self._device.chip, usage)
-            return self._device.profiler.profile(launch, self._code, occupancy, max_instructions, progress)
+
+        def occupancy(launch: Launch) -> Occupancy:
+            return occupancy_of(
+                self._info, chip, usage_of(self._info, group_size, launch.lds_size, request.vgpr_block)
+            )
+
+        timed = TimedLaunch(
+            lambda: self._launch(request, is_observed=True), self._code, occupancy, max_instructions, progress
+        )
+        return timed.profile(self._device.profiler, trace, what_if=what_if)
 
     @contextlib.contextmanager
     def stepping(

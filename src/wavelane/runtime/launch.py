@@ -15,8 +15,9 @@ from wavelane.engine.dispatch import Dispatch, WaveError, Worker
 from wavelane.engine.execution import Execution, StandstillError
 from wavelane.engine.groups import GroupLayout
 from wavelane.engine.program import Program
-from wavelane.engine.state import round_up
+from wavelane.engine.state import Window, round_up
 from wavelane.errors import Error, InputError, Unsupported
+from wavelane.profiles.parts import LaunchShape
 from wavelane.results import Progress, RunResult
 from wavelane.runtime import packets
 from wavelane.runtime.arguments import Arguments, pack, whole_number
@@ -108,7 +109,7 @@ class Launch:
             memory = self._device.memory
             cleanup.enter_context(memory.pinned())
             labels = _protect_arguments(self._arguments, memory, cleanup)
-            self.array_addresses = list(labels)
+            self.array_addresses, self._lasting = list(labels), memory.space.starts()
             groups_at_once = min(self._resident_groups, math.prod(self._geometry.groups))
             self._services = Services(
                 self._kernel, memory.space, groups_at_once * self._layout.waves, cleanup
@@ -141,6 +142,15 @@ class Launch:
     @property
     def lds_size(self) -> int:
         return self._arguments.lds_size
+
+    @property
+    def shape(self) -> LaunchShape:
+        return LaunchShape(self._geometry.groups, self._geometry.group_size, self._program.wave_size)
+
+    @property
+    def lasting_windows(self) -> list[Window]:
+        """The memory that is there after the launch too."""
+        return [window for window in self.dispatch.windows if window.start in self._lasting]
 
     def run(self, max_instructions: int | None, progress: Callable[[Progress], None] | None) -> RunResult:
         execution = Execution(

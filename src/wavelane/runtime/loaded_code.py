@@ -1,5 +1,7 @@
 """A code object in device memory."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from wavelane.binary import CodeObject, KernelInfo
@@ -8,12 +10,15 @@ from wavelane.engine.shape import RegisterFile
 from wavelane.errors import InputError
 from wavelane.isa import Decoder, Feature, Target
 from wavelane.runtime.memory import DeviceMemory, Part
+from wavelane.runtime.source_files import SourceFiles
 
 MOST_VGPR_BLOCKS = 8
 
 
 class LoadedCode:
-    def __init__(self, code_object: CodeObject, target: Target, memory: DeviceMemory) -> None:
+    def __init__(
+        self, code_object: CodeObject, target: Target, memory: DeviceMemory, compiled: Mapping[str, bytes]
+    ) -> None:
         if code_object.built_for.sramecc is False and target.has(Feature.D16_CLEARS_OTHER_HALF):
             raise InputError(
                 f"{code_object.name}: built for {code_object.built_for.target_id}, but the chip has ECC"
@@ -28,6 +33,7 @@ class LoadedCode:
             ]
             memory.map(self.image, self.base, parts)
         self.is_initialised = False
+        self.sources = SourceFiles(code_object, compiled)
 
     def program(self, kernel: KernelInfo, vgpr_block: int, *, is_observed: bool, fuses: bool) -> Program:
         ranges = self.code_object.code_ranges

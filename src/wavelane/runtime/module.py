@@ -29,7 +29,8 @@ class Module:
     ) -> None:
         self.build = build  # for a compiled module: the code object, the warnings, and what built it
         self._device = device
-        self._codes = [LoadedCode(each, device.chip.target, device.memory) for each in code_objects]
+        sources = build.sources if build else {}
+        self._codes = [LoadedCode(each, device.chip.target, device.memory, sources) for each in code_objects]
         self._infos: list[KernelInfo] = []
         self.kernels: dict[str, Kernel] = {}
         for code in self._codes:

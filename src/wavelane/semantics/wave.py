@@ -91,6 +91,7 @@ class Access(NamedTuple):
     size: int
     pieces: Sequence[Piece]
     scope: Scope = Scope.CU
+    is_probe: bool = False  # it only looks for a fault, and the chip would not make it
 
 
 class Stop(IntEnum):

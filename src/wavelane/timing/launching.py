@@ -23,13 +23,28 @@ from wavelane.timing.operations.table import OperationTable
 from wavelane.timing.placement import SCRATCH_START
 from wavelane.timing.records import Die, Engine, Group, Host, Launch
 from wavelane.timing.records.compute import NEVER
+from wavelane.timing.records.recording import Event
 
 _LARGEST_BLOCK = 256 << 20
+_SPARE_EVENTS = 4096  # for each CU
 # Launches lie far enough apart in time for nothing of one to be under way in the next.
-_LAUNCH_GAP = 1 << 24
+_LAUNCH_GAP = 1 << 22
 _RESERVED_VGPR_BLOCKS = 7
 # A group's state is kept until its last wave ends, while others already use the room of the rest.
 _MOST_GROUPS_OVER_RESIDENT = 2
+
+
+class Experiment(NamedTuple):
+    has_no_bank_conflicts: bool = False
+    coalesces_perfectly: bool = False
+    always_hits_l2: bool = False
+
+
+class TraceRequest(NamedTuple):
+    cus: Sequence[int]
+    start: int  # in cycles since the first wave's start
+    end: int
+    most_events: int
 
 
 class Job(NamedTuple):
@@ -39,6 +54,8 @@ class Job(NamedTuple):
     constants: int  # the address of the allocation that has the arguments
     arrays: Sequence[int]  # the addresses of those that were passed
     instruction_limit: int
+    trace: TraceRequest
+    experiment: Experiment
 
 
 class GroupPool:
@@ -73,11 +90,27 @@ class PreparedLaunch:
         for traffic in (memory.dram.traffic, *(level.traffic for level in machine.hierarchy.levels.values())):
             _clear(traffic)
         job.table.clear_tallies()
-        launch.set(suspect=-1, first_start=NEVER, shortest_life=NEVER)
+        launch.set(first_start=NEVER, shortest_life=NEVER)
         self._connect_engine(launch, context)
         self._place_memory(launch)
         self._set_limits(launch)
         self._provide_groups(launch, self._build_dispatcher(launch))
+        self._start_recording(launch)
+
+    def _start_recording(self, launch: Launch) -> None:
+        machine, trace, experiment = self._machine, self._job.trace, self._job.experiment
+        cus, simds = machine.chip.cus, machine.chip.hardware.cu.simds
+        fill(machine.cus, cus, **dict.fromkeys(("lds.busy", "coalescer.busy", "waves", "wave_cycles"), 0))
+        is_traced = np.isin(np.arange(cus), trace.cus).repeat(simds).astype(np.int64)
+        fill(machine.simds, machine.simd_count, is_traced=is_traced, vector_cycles=0)
+        capacity = trace.most_events + _SPARE_EVENTS * len(trace.cus)
+        launch.trace.set(
+            events=self._arena.array(Event, capacity), limit=trace.most_events, capacity=capacity
+        )
+        launch.trace.set(start=trace.start, end=trace.end)
+        launch.ideals.has_no_bank_conflicts = experiment.has_no_bank_conflicts
+        launch.ideals.coalesces_perfectly = experiment.coalesces_perfectly
+        machine.hierarchy.levels["l2"].always_hits = experiment.always_hits_l2
 
     def _connect_engine(self, launch: Launch, context: Context) -> None:
         job, routines = self._job, library()
@@ -184,4 +217,4 @@ def _clear(record: Struct) -> None:
 
 def _shares(array: Array[Any], counts: NDArray[np.int64]) -> NDArray[np.int64]:
     """Where each of some owners' items begin."""
-    return addresses_of(array, int(counts.sum()))[counts.cumsum() - counts]
+    return addresses_of(array, int(counts.sum())).take(counts.cumsum() - counts)

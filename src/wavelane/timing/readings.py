@@ -1,17 +1,21 @@
 """What the model counted in a launch that has ended."""
 
 import collections
+import ctypes
 from collections.abc import Callable
 from typing import NamedTuple
 
 from wavelane.isa import Instruction
 from wavelane.timing.hierarchy import TICKS
 from wavelane.timing.machine import Machine
+from wavelane.timing.native.columns import column
+from wavelane.timing.native.structs import WORD_BYTES
 from wavelane.timing.operations.describe import counters_by_slot
-from wavelane.timing.operations.table import OperationTable
+from wavelane.timing.operations.table import Described, OperationTable
 from wavelane.timing.records.memory import Traffic
-from wavelane.timing.records.operation import Kind, Reason, Resource
+from wavelane.timing.records.operation import Kind, Reason, Resource, Tally
 
+_FIRST_REASON, _FIRST_CAUSE = (Tally.FIELDS[name].offset // WORD_BYTES for name in ("cycles", "causes"))
 _REASONS = {
     Reason.ISSUING: "issuing",
     Reason.DEPENDENCY: "dependency",
@@ -21,15 +25,15 @@ _REASONS = {
     Reason.FETCH: "fetch",
     Reason.SLEEP: "sleep",
 }
-_SIMD_UNITS = {
+SIMD_UNITS = {
     Resource.VECTOR_PORT: "vector ALU",
     Resource.SCALAR_PORT: "scalar ALU",
     Resource.TRANSCENDENTAL_PIPE: "transcendental",
     Resource.DOUBLE_PIPE: "FP64",
     Resource.MATRIX_PIPE: "matrix",
 }
-_CU_UNITS = {Resource.LDS_QUEUE: "LDS", Resource.MEMORY_QUEUE: "vector cache"}
-_CACHES = {
+CU_UNITS = {Resource.LDS_QUEUE: "LDS", Resource.MEMORY_QUEUE: "vector cache"}
+CACHES = {
     "instruction_cache": "instruction cache",
     "scalar_cache": "scalar cache",
     "array_cache": "array cache",
@@ -49,7 +53,11 @@ class Reading(NamedTuple):
     busy: int
     conflicts: int
     lines: int
+    fewest_lines: int
+    l2_misses: int
+    latency: int
     cycles: dict[str, int]
+    causes: dict[int, int]  # cycles, by the address of what was waited for
 
 
 class Readings:
@@ -60,13 +68,40 @@ class Readings:
         self.reasons: dict[int, str] = {**_REASONS} | {
             Reason.COUNTER + slot: f"{counter.name.lower()}cnt" for slot, counter in sorted(counters.items())
         }
-        self.instructions = []
-        for instruction, operation in table.issued():
-            tally, resource = operation.tally, Resource(operation.pipe or operation.port)
-            spent = tally.cycles
-            cycles = {name: count for reason, name in self.reasons.items() if (count := spent[reason])}
-            counts = tally.issues, tally.lanes, tally.busy, tally.conflicts, tally.lines
-            self.instructions.append(Reading(instruction, Kind(operation.kind), resource, *counts, cycles))
+        self.instructions = [self._read(described, table) for described in table.issued()]
+
+    def _read(self, described: Described, table: OperationTable) -> Reading:
+        instruction, operation = described
+        words = (ctypes.c_int64 * (Tally.SIZE // WORD_BYTES)).from_address(operation.tally.address)[:]
+        counts, spent, causes = words[:_FIRST_REASON], words[_FIRST_REASON:_FIRST_CAUSE], words[_FIRST_CAUSE:]
+        return Reading(
+            instruction,
+            Kind(operation.kind),
+            Resource(operation.pipe or operation.port),
+            **dict(zip(Tally.FIELDS, counts, strict=False)),
+            cycles={name: spent[reason] for reason, name in self.reasons.items() if spent[reason]},
+            causes={
+                table.address_of(number): cycles
+                for number, cycles in zip(causes[::2], causes[1::2], strict=True)
+                if number
+            },
+        )
+
+    @property
+    def seconds(self) -> float:
+        return self._with_overhead(self.machine.chip.hardware.launch.overhead_ns, is_drained=True)
+
+    @property
+    def queued_seconds(self) -> float:
+        """Between queued launches, written data can stay in an L2 that all CUs share, if it fits."""
+        is_drained = self.launch.overflowed_l2 or self.machine.gpu.l2_count > 1
+        return self._with_overhead(
+            self.machine.chip.hardware.launch.queued_overhead_ns, is_drained=is_drained
+        )
+
+    def _with_overhead(self, nanoseconds: float, *, is_drained: bool) -> float:
+        cycles = self.launch.drained_at - self.launch.first_start if is_drained else self.cycles
+        return nanoseconds * 1e-9 + cycles / (self.machine.chip.clock_mhz * 1e6)
 
     def total(self, field: str, of: Callable[[Reading], object]) -> int:
         return sum(getattr(reading, field) for reading in self.instructions if of(reading))
@@ -84,8 +119,9 @@ class Readings:
     def _busiest_lds_half(self) -> int:
         """Over all WGPs. Groups that need little LDS leave the upper half idle."""
         per_wgp = self.machine.chip.hardware.cu.per_wgp
-        busy = [self.machine.cus[index].lds.busy for index in range(self.machine.chip.cus)]
-        return max(sum(busy[half::per_wgp]) for half in range(per_wgp))
+        return int(
+            column(self.machine.cus, self.machine.chip.cus, "lds.busy").reshape(-1, per_wgp).sum(0).max()
+        )
 
     def utilisation(self) -> dict[str, float]:
         """For how much of the launch each kind of unit was busy."""
@@ -93,15 +129,15 @@ class Readings:
         for reading in self.instructions:
             busy[reading.resource] += reading.busy
         cus, hierarchy, dram = machine.chip.cus, machine.hierarchy, machine.gpu.memory.dram
-        shares = {name: busy[unit] / machine.simd_count / self.cycles for unit, name in _SIMD_UNITS.items()}
-        shares |= {name: busy[unit] / cus / self.cycles for unit, name in _CU_UNITS.items()}
+        shares = {name: busy[unit] / machine.simd_count / self.cycles for unit, name in SIMD_UNITS.items()}
+        shares |= {name: busy[unit] / cus / self.cycles for unit, name in CU_UNITS.items()}
         if machine.chip.hardware.cu.per_wgp > 1:
             shares["LDS"] = self._busiest_lds_half() / (cus // machine.chip.hardware.cu.per_wgp) / self.cycles
         link_share = hierarchy.levels["vector_cache"].traffic.link_ticks / TICKS / cus / self.cycles
         shares["vector cache"] = max(shares["vector cache"], link_share)
         # Memory goes on working until the last writes are out.
         ticks = (launch.drained_at - launch.first_start) * TICKS
-        for key, name in _CACHES.items():
+        for key, name in CACHES.items():
             if level := hierarchy.levels.get(key):
                 shares[name] = level.traffic.busy_ticks / (hierarchy.counts[key] * level.slices * ticks)
         working = 1 - dram.refresh_ticks / dram.refresh_interval_ticks

@@ -86,6 +86,7 @@ def _cycle_counters(readings: Readings) -> dict[str, float]:
         "SQ_VALU_MFMA_BUSY_CYCLES": readings.total(
             "busy", lambda each: each.resource is Resource.MATRIX_PIPE
         ),
+        "ATOMIC_QUEUE_CYCLES": readings.launch.atomic_waits,
         "SQ_LDS_IDX_ACTIVE": readings.total("busy", _is(Kind.LDS)),
         "SQ_LDS_BANK_CONFLICT": readings.total("conflicts", lambda each: True),
     }

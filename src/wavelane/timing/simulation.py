@@ -93,6 +93,6 @@ class Simulation:
         if self.finished_groups != self._finished_at_last_look:
             self._finished_at_last_look = self.finished_groups
             self._stall_start, self._tolerated_stall = self.instructions, _FIRST_STALL
-        elif self.instructions - self._stall_start > self._tolerated_stall and self._launch.suspect < 0:
+        elif self.instructions - self._stall_start > self._tolerated_stall and not self._launch.suspects:
             self._tolerated_stall *= 2
             self._launch.is_suspicious = True

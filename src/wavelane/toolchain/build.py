@@ -1,6 +1,7 @@
 """What a compilation produced."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 NONE = "none"
 BUILT_IN = "built-in"
@@ -14,6 +15,7 @@ class Build:
     # The folder that each came from, "built-in" or "none".
     libraries: str = NONE
     headers: str = NONE
+    sources: Mapping[str, bytes] = field(default_factory=dict, compare=False)  # by their names in line tables
 
     @property
     def summary(self) -> str:

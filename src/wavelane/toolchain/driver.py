@@ -1,5 +1,6 @@
 """Source to code object: from the cache, or by the first attempt that compiles and links."""
 
+import dataclasses
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,7 +39,8 @@ def compile_source(
     try:
         rocm = find_rocm(request)
         cache = BuildCache(request, rocm)
-        return cache.get() or _build_and_keep(request, rocm, cache)
+        build = cache.get() or _build_and_keep(request, rocm, cache)
+        return dataclasses.replace(build, sources={str(request.source.name): request.source.content})
     except OSError as error:
         raise InputError(f"cannot compile {request.source.name}: {error}") from None
 

@@ -148,7 +148,7 @@ class NativeWave(WaveCore):
 
     def _before(self, access: Access, direction: Direction) -> None:
         """Code orders its accesses by waiting for them, so they take effect in order on any host."""
-        if self.is_observed:
+        if self.is_observed and not access.is_probe:
             self._describe(access, direction)
             observe.call_at(self.context.observe, self.state.at, self.context.at)
         if access.space is not Space.LDS and direction is Direction.STORE:

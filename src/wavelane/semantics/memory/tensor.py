@@ -144,9 +144,9 @@ class _Mover:
         both = select(row.valid_bytes != 0, U64(0b11), 0)
         ends = Piece(row.address, both, lambda lanes: lanes.index * (row.valid_bytes - 1))
         if self._loads:
-            self._wave.load(Access(Space.GLOBAL, 1, [ends]), lambda lanes, loaded: None)
+            self._wave.load(Access(Space.GLOBAL, 1, [ends], is_probe=True), lambda lanes, loaded: None)
         else:
-            self._wave.update(Access(Space.GLOBAL, 1, [ends]), lambda lanes, old: old, None)
+            self._wave.update(Access(Space.GLOBAL, 1, [ends], is_probe=True), lambda lanes, old: old, None)
 
     def move(self, row: _Row) -> None:
         with either((self.tile.row_bytes | row.valid_bytes | row.lds_offset) & 3 == 0) as (dwords, singly):

@@ -7,7 +7,7 @@ away than the few cycles of a stride, so each runs that long on its own.
 from wavelane.timing.blocks.dispatcher import dispatch
 from wavelane.timing.blocks.lookahead import look_ahead
 from wavelane.timing.blocks.scheduler import serve
-from wavelane.timing.blocks.standstill import suspect_from
+from wavelane.timing.blocks.standstill import suspect_spinning
 from wavelane.timing.memory.caches import clean
 from wavelane.timing.memory.dram import finish_writes
 from wavelane.timing.memory.tags import forget, invalidate
@@ -21,10 +21,6 @@ def _begin(gpu: Gpu) -> None:
     launch = gpu.launch
     for index in range(gpu.upper_cache_count):
         invalidate(gpu.upper_caches[index])
-    for index in range(gpu.wgp_count):
-        for simd in range(gpu.wgps[index].simd_count):
-            cu = gpu.wgps[index].simds[simd].cu
-            cu.lds.busy = cu.coalescer.busy = 0
     for index in range(gpu.l2_count):
         l2 = gpu.l2s[index]
         for line in range((launch.argument_bytes >> l2.level.line_shift) + 1):
@@ -89,8 +85,8 @@ def advance(gpu: Gpu, instructions: int) -> None:
     if launch.outcome == Outcome.NOT_STARTED:
         _begin(gpu)
     if launch.is_suspicious:
-        launch.is_suspicious, launch.context.wrote = False, 0
-        suspect_from(gpu, 0)
+        launch.is_suspicious = False
+        suspect_spinning(gpu)
     goal = launch.context.executed + instructions
     while launch.outcome == Outcome.RUNNING and launch.context.executed < goal:
         if launch.next_wgp < gpu.wgp_count:

@@ -4,13 +4,14 @@ Lanes go through a few at a time. Those that go together conflict if they want d
 of tags, or different words from one bank of data.
 """
 
-from wavelane.engine.state import Direction, LoggedPiece
+from wavelane.engine.state import LoggedPiece
 from wavelane.timing.memory.banks import add_unit, busiest_bank, granule_shift, recall
 from wavelane.timing.native import lowest_one, native
 from wavelane.timing.records import Gpu
 from wavelane.timing.records.memory import SECTOR_SHIFT, Pattern, WantedLine
 
 _QUAD = 4
+_IDEAL_START = 1 << 60
 
 
 @native
@@ -83,8 +84,8 @@ def _add_sector(pattern: Pattern, offset: int, line_shift: int) -> WantedLine:
 
 
 @native
-def _list_lines(pattern: Pattern, size: int, is_atomic: bool, line_shift: int) -> None:
-    pattern.line_count, lanes = 0, pattern.enabled
+def _list_lines(pattern: Pattern, size: int, line_shift: int) -> None:
+    pattern.line_count, pattern.useful_bytes, lanes = 0, 0, pattern.enabled
     while lanes:
         lane = lowest_one(lanes)
         lanes &= lanes - 1
@@ -92,19 +93,44 @@ def _list_lines(pattern: Pattern, size: int, is_atomic: bool, line_shift: int) -
         line = _add_sector(pattern, offset, line_shift)
         _add_sector(pattern, offset + size - 1, line_shift)
         line.size += size
-        if is_atomic:
-            repeats = 1
+        repeats = 1
+        if line.size > size:
             for other in range(lane):
                 repeats += pattern.enabled >> other & (pattern.offsets[other] == offset)
-            line.repeats = max(line.repeats, repeats)
+        line.repeats = max(line.repeats, repeats)
+        pattern.useful_bytes += size * (repeats == 1)
 
 
 @native
 def coalesce(gpu: Gpu, piece: LoggedPiece, enabled: int, base: int, line_shift: int) -> Pattern:
     """The lines that some lanes want, counted from that at `base`."""
-    size, is_atomic = piece.size, piece.direction == Direction.ATOMIC
-    pattern = recall(gpu.memory, piece, enabled, base, (gpu.launch.wave_size << 8 | size) << 1 | is_atomic)
+    size = piece.size
+    pattern = recall(gpu.memory, piece, enabled, base, gpu.launch.wave_size << 8 | size)
     if pattern.is_new:
         pattern.cycles = _cycles(gpu, pattern, size, line_shift)
-        _list_lines(pattern, size, is_atomic, line_shift)
+        _list_lines(pattern, size, line_shift)
     return pattern
+
+
+@native
+def fewest_lines(pattern: Pattern, line_shift: int) -> int:
+    """Consecutive data that only straddles a line more counts as perfect."""
+    fewest = (pattern.useful_bytes - 1 >> line_shift) + 1
+    is_dense = pattern.line_count == fewest + 1 and abs(pattern.lines[fewest].number) == fewest
+    return pattern.line_count if is_dense else min(fewest, pattern.line_count)
+
+
+@native
+def idealise(gpu: Gpu, pattern: Pattern, size: int, first: int, line_shift: int) -> Pattern:
+    """The same data in consecutive lines, at a place that stands for the physical address `first`."""
+    ideal, design, lanes = gpu.memory.ideal_pattern, gpu.design, gpu.launch.wave_size
+    ideal.cycles = min(
+        pattern.cycles, max(1, lanes // (design.coalesced_lanes if size <= 4 else design.wide_lanes))
+    )
+    ideal.line_count = fewest_lines(pattern, line_shift)
+    for index in range(ideal.line_count):
+        line = ideal.lines[index]
+        line.size = min(1 << line_shift, pattern.useful_bytes - (index << line_shift))
+        line.sectors, line.repeats = (2 << (line.size - 1 >> SECTOR_SHIFT)) - 1, 1
+        line.physical = _IDEAL_START + (first * lanes & -1 << line_shift) + (index << line_shift)
+    return ideal

@@ -6,6 +6,7 @@ take one.
 
 from wavelane.timing.blocks.barriers import release_barrier
 from wavelane.timing.blocks.fetch import NO_LINE
+from wavelane.timing.blocks.recorder import count_wave
 from wavelane.timing.blocks.registers import hold_vgprs
 from wavelane.timing.blocks.sequencer import prepare
 from wavelane.timing.blocks.stalls import next_turn, wake
@@ -69,7 +70,9 @@ def _start_wave(gpu: Gpu, group: Group, index: int, time: int) -> None:
     for slot in range(SLOTS):
         wave.issued[slot] = 0
     hold_vgprs(gpu, wave, launch.vgpr_bytes, time)
+    wave.number = launch.started_waves
     launch.started_waves += 1
+    count_wave(gpu, wave.started_at, 1)
     launch.first_start = min(launch.first_start, wave.started_at)
     prepare(gpu, wave, wave.started_at)
     wake(wave)
@@ -132,11 +135,14 @@ def end_wave(gpu: Gpu, wave: Wave, now: int) -> None:
     launch, group, end = gpu.launch, wave.group, wave.ready_at
     life = end - wave.started_at
     launch.wave_cycles += life
+    wave.simd.cu.wave_cycles += life
+    wave.simd.cu.waves += 1
+    count_wave(gpu, end, -1)
     launch.shortest_life, launch.longest_life = (
         min(launch.shortest_life, life),
         max(launch.longest_life, life),
     )
-    launch.last_end, launch.suspect = max(launch.last_end, end), -1
+    launch.last_end, launch.suspects = max(launch.last_end, end), 0
     wave.ready_at, wave.has_ended, wave.simd.is_untidy = NEVER, True, True
     hold_vgprs(gpu, wave, 0, end)
     group.host.placer.may_have_room, group.host.freed_at = True, end

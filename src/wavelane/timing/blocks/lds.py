@@ -2,11 +2,13 @@
 
 from wavelane.engine.state import Direction, LoggedPiece
 from wavelane.timing.blocks.counters import count_out_of_order
+from wavelane.timing.blocks.recorder import record_unit
 from wavelane.timing.blocks.stalls import pass_queue
 from wavelane.timing.memory.banks import add_unit, busiest_bank, granule_shift, recall
 from wavelane.timing.native import lowest_one, native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.memory import Pattern
+from wavelane.timing.records.operation import Resource
 
 _MOST_LANES_A_CYCLE = 32
 _WIDEST_SHIFT = 4
@@ -39,6 +41,8 @@ def bank_cycles(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
     pattern = recall(gpu.memory, piece, enabled, base, -(piece.size << 2 | piece.direction))
     if pattern.is_new:
         _weigh(gpu, pattern, piece.size, piece.direction)
+    if gpu.launch.ideals.has_no_bank_conflicts:
+        return pattern.cycles - pattern.conflicts
     wave.operation.tally.conflicts += pattern.conflicts
     return pattern.cycles
 
@@ -48,6 +52,7 @@ def occupy_lds(gpu: Gpu, wave: Wave, time: int, cycles: int) -> int:
     """When an operation that reaches the LDS at `time` is answered."""
     start = max(time, wave.lds.free_at)
     pass_queue(wave.simd.lds_queue, wave.lds, start, start + cycles)
+    record_unit(gpu, wave, Resource.LDS_QUEUE, start, start + cycles)
     return start + cycles + gpu.design.lds_latency
 
 
@@ -60,5 +65,6 @@ def issue_lds(gpu: Gpu, wave: Wave, now: int) -> None:
     cycles = max(cycles, (operand_bytes - 1) // gpu.design.lds_bus_bytes + 1)
     operation.tally.busy += cycles
     done = occupy_lds(gpu, wave, now, cycles)
+    operation.tally.latency += done - now
     if operation.counts:
         count_out_of_order(wave, lowest_one(operation.counts), done)

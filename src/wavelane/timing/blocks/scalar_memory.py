@@ -49,4 +49,5 @@ def issue_scalar_memory(gpu: Gpu, wave: Wave, now: int) -> None:
             done = max(
                 done, _transfer(gpu, wave, piece.addresses[0], piece.addresses[0] + piece.size - 1, now)
             )
+    wave.operation.tally.latency += done - now
     count_scalar(wave, now, done)

@@ -6,6 +6,7 @@ from wavelane.timing.blocks.dependencies import post_scalar_result
 from wavelane.timing.blocks.dispatcher import end_wave
 from wavelane.timing.blocks.execution import amount_of, execute
 from wavelane.timing.blocks.lds import issue_lds
+from wavelane.timing.blocks.recorder import record_unit
 from wavelane.timing.blocks.registers import allocate_vgprs, hold_vgprs
 from wavelane.timing.blocks.scalar_memory import issue_scalar_memory
 from wavelane.timing.blocks.sequencer import move_on, pause
@@ -19,7 +20,7 @@ from wavelane.timing.records.operation import Kind, Reason
 
 _SLEEP_UNIT = 64
 _SLEEP_BITS = 0x7F
-_STARVING = 1 << 16  # cycles
+_STARVING = 1 << 14  # cycles
 
 
 @native
@@ -30,6 +31,7 @@ def _issue_other(gpu: Gpu, wave: Wave, now: int) -> None:
         wave.port.free_at = now + operation.port_cycles
     if kind == Kind.SCALAR:
         operation.tally.busy += operation.port_cycles
+        record_unit(gpu, wave, operation.port, now, now + operation.port_cycles)
         post_scalar_result(gpu, wave, now)
     elif kind == Kind.LDS:
         operation.tally.lanes += count_ones(wave.exec)
@@ -54,10 +56,8 @@ def _issue_other(gpu: Gpu, wave: Wave, now: int) -> None:
 @native
 def _issue(gpu: Gpu, wave: Wave, now: int) -> None:
     operation, tally = wave.operation, wave.operation.tally
-    waited = now - wave.ready_at
-    tally.cycles[Reason.ARBITRATION] += min(waited, wave.lost)
-    tally.cycles[Reason.PIPE_BUSY] += waited - min(waited, wave.lost)
-    wave.ready_at = now
+    stall(gpu, wave, now - wave.lost, Reason.PIPE_BUSY)
+    stall(gpu, wave, now, Reason.ARBITRATION)
     if operation.kind <= Kind.DELAY_HINT:
         pause(gpu, wave)
     else:

@@ -41,7 +41,7 @@ def _step(gpu: Gpu, wave: Wave, issued_at: int) -> None:
         if landing != following:
             following, wave.fetched_line = landing, NO_LINE
             stall(gpu, wave, issued_at + gpu.design.taken_branch, Reason.FETCH)
-            if gpu.launch.suspect >= 0 and landing.address_on_device <= operation.address_on_device:
+            if gpu.launch.suspects and landing.address_on_device <= operation.address_on_device:
                 watch_lap(gpu, wave)
     wave.operation = following
     prepare(gpu, wave, issued_at)

@@ -1,5 +1,6 @@
 """Holds a wave back, and gives the lost cycles to its instruction and a reason."""
 
+from wavelane.timing.blocks.recorder import record
 from wavelane.timing.native import native
 from wavelane.timing.records import Gpu, Simd, Wave
 from wavelane.timing.records.compute import Queue, SharedUnit
@@ -16,6 +17,8 @@ def stall(gpu: Gpu, wave: Wave, until: int, reason: int) -> None:
     if until > wave.ready_at:
         until = next_turn(gpu, wave.simd, until)
         wave.operation.tally.cycles[reason] += until - wave.ready_at
+        if wave.simd.is_traced:
+            record(gpu, wave, reason, wave.ready_at, until)
         wave.ready_at = until
 
 

@@ -1,9 +1,10 @@
-"""Finds out whether every wave spins. Each group in turn is watched until its waves repeat themselves."""
+"""Finds out whether every wave spins. If the waves of one group repeat themselves, all groups are watched."""
 
 from wavelane.engine.state import VGPRS_START, WAVES_START
 from wavelane.timing.native import Array, lowest_one, native
 from wavelane.timing.native.structs import WORD_BYTES
 from wavelane.timing.records import Gpu, Group, Outcome, Wave
+from wavelane.timing.records.compute import Watch
 
 _MOST_LAPS = 4096
 _MULTIPLIER = 0x2545_F491_4F6C_DD1D
@@ -19,7 +20,7 @@ def _fingerprint(words: Array[int], start: int, size: int, seed: int) -> int:
 
 @native
 def _start_watching(gpu: Gpu, group: Group) -> None:
-    gpu.launch.suspected_at = gpu.memory.now
+    group.watched_since = gpu.memory.now
     waves = group.running
     while waves:
         wave = group.waves[lowest_one(waves)]
@@ -28,49 +29,67 @@ def _start_watching(gpu: Gpu, group: Group) -> None:
 
 
 @native
-def _is_stuck(gpu: Gpu, group: Group) -> bool:
+def _is_stuck(group: Group) -> bool:
     waves = group.running
     while waves:
         wave = group.waves[lowest_one(waves)]
         waves &= waves - 1
-        if not (wave.repeats or 0 < wave.blocked_at < gpu.launch.suspected_at):
+        if not (wave.repeats or 0 < wave.blocked_at < group.watched_since):
             return False
     return True
 
 
 @native
-def suspect_from(gpu: Gpu, first: int) -> None:
-    """Watch the next group that has a wave which runs. If there is none, all are stuck."""
+def _watch_groups(gpu: Gpu, most: int) -> None:
+    """Watch groups that have a wave which runs and is not known to spin. If there is none, all are stuck."""
     launch = gpu.launch
-    for index in range(first, launch.group_count):
-        _start_watching(gpu, launch.groups[index])
-        if not _is_stuck(gpu, launch.groups[index]):
-            launch.suspect, launch.laps = index, 0
-            return
-    launch.suspect, launch.outcome = -1, Outcome.SPINNING
+    for index in range(launch.group_count):
+        group = launch.groups[index]
+        if launch.suspects < most and group.watch == Watch.NONE:
+            _start_watching(gpu, group)
+            if not _is_stuck(group):
+                group.watch, group.laps = Watch.SUSPECT, 0
+                launch.suspects += 1
+    if launch.suspects == 0:
+        launch.outcome = Outcome.SPINNING
+
+
+@native
+def suspect_spinning(gpu: Gpu) -> None:
+    launch = gpu.launch
+    launch.context.wrote = 0
+    for index in range(launch.group_count):
+        launch.groups[index].watch = Watch.NONE
+    _watch_groups(gpu, 1)
 
 
 @native
 def watch_lap(gpu: Gpu, wave: Wave) -> None:
     """A wave has jumped back."""
     launch, group, state = gpu.launch, wave.group, wave.state
-    if group != launch.groups[launch.suspect]:
-        return
-    launch.laps += 1
-    if launch.context.wrote or launch.laps > _MOST_LAPS:
-        launch.suspect = -1
+    if launch.context.wrote:
+        launch.suspects = 0
+    if group.watch != Watch.SUSPECT or launch.suspects == 0:
         return
     start = -state.group
     shared = _fingerprint(group.words, 0, WAVES_START, 0)
     shared = _fingerprint(group.words, start + state.lds, state.lds_size, shared)
-    if shared != launch.shared_fingerprint:
-        launch.shared_fingerprint = shared
+    if shared != group.fingerprint:
+        group.fingerprint = shared
         _start_watching(gpu, group)
+    if wave.repeats:
+        return
     own = _fingerprint(group.words, start, VGPRS_START + 4 * state.lanes * state.vgpr_count, 1)
     own = _fingerprint(group.words, start + state.scratch, state.lanes * state.scratch_size, own)
-    wave.repeats |= own == wave.fingerprint
+    wave.repeats = own == wave.fingerprint
     if wave.laps & wave.laps - 1 == 0:  # Brent's way to find a cycle of any length
         wave.fingerprint = own
     wave.laps += 1
-    if _is_stuck(gpu, group):
-        suspect_from(gpu, launch.suspect + 1)
+    group.laps += 1
+    if group.laps > _MOST_LAPS:
+        launch.suspects = 0
+    elif _is_stuck(group):
+        group.watch = Watch.STUCK
+        launch.suspects -= 1
+        if launch.suspects == 0:
+            _watch_groups(gpu, launch.group_count)

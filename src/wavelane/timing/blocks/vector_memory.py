@@ -2,17 +2,18 @@
 
 from wavelane.engine.state import LoggedPiece
 from wavelane.semantics.wave import PRIVATE_APERTURE, SCRATCH_ADDRESS, SHARED_APERTURE, Space
-from wavelane.timing.blocks.coalescer import coalesce
+from wavelane.timing.blocks.coalescer import coalesce, fewest_lines, idealise
 from wavelane.timing.blocks.counters import count_in_order, count_out_of_order
 from wavelane.timing.blocks.lds import bank_cycles, occupy_lds
 from wavelane.timing.blocks.lookahead import look_up_ahead
+from wavelane.timing.blocks.recorder import record_unit
 from wavelane.timing.blocks.stalls import pass_queue
 from wavelane.timing.memory.caches import access
 from wavelane.timing.memory.translation import physical_address, translated_at
 from wavelane.timing.native import count_ones, lowest_one, native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.memory import SECTOR_BYTES
-from wavelane.timing.records.operation import Slot
+from wavelane.timing.records.operation import Resource, Slot
 
 _LOW_DWORD = 0xFFFF_FFFF
 
@@ -38,15 +39,22 @@ def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
     for index in range(pattern.line_count):
         line = pattern.lines[index]
         line.physical = locate(gpu, wave, base + (line.number << shift))
+    fewest, first = fewest_lines(pattern, shift), pattern.lines[0].physical
+    is_idealised = gpu.launch.ideals.coalesces_perfectly and fewest < pattern.line_count
+    if is_idealised:
+        pattern = idealise(
+            gpu, pattern, piece.size, first + piece.addresses[lowest_one(enabled)] - base, shift
+        )
     look_up_ahead(cache, pattern)
-    start, done, page, translated = unit.free_at, 0, -1, 0
+    start, done, page = unit.free_at, 0, first >> page_shift
+    translated = translated_at(cu.tlb, first, start)
     for index in range(pattern.line_count):
         line = pattern.lines[index]
         request.physical, request.sectors, request.repeats = line.physical, line.sectors, line.repeats
         request.is_partial = line.size < count_ones(line.sectors) * SECTOR_BYTES
         progress = (index + 1) * pattern.cycles // pattern.line_count - 1
         time = start + progress
-        if request.physical >> page_shift != page:
+        if request.physical >> page_shift != page and not is_idealised:
             page, translated = request.physical >> page_shift, translated_at(cu.tlb, request.physical, time)
         # A line that waits for its translation lets others pass. One that waits for room among the misses
         # stops the pipe.
@@ -55,6 +63,7 @@ def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
     unit.free_at = start + pattern.cycles
     tally.busy += pattern.cycles
     tally.lines += pattern.line_count
+    tally.fewest_lines += fewest
     return done
 
 
@@ -99,7 +108,9 @@ def issue_vector_memory(gpu: Gpu, wave: Wave, now: int) -> None:
     cu, log, lanes = wave.simd.cu, gpu.launch.log, gpu.launch.wave_size
     unit = cu.coalescer
     start = unit.free_at = max(now, unit.free_at)
-    busy_before, done, lds_cycles = wave.operation.tally.busy, 0, 0
+    tally, l2 = wave.operation.tally, gpu.l2s[0].level.traffic
+    busy_before, misses_before, done, lds_cycles = tally.busy, l2.misses, 0, 0
+    gpu.memory.atomic_wait = 0
     for index in range(log.count):
         piece = log.pieces[index]
         local = _lanes_in(gpu, piece, Space.LDS, SHARED_APERTURE)
@@ -110,12 +121,16 @@ def issue_vector_memory(gpu: Gpu, wave: Wave, now: int) -> None:
         others = piece.enabled & ~local & ~private
         if others:
             done = max(done, _send(gpu, wave, piece, others))
-    cycles = wave.operation.tally.busy - busy_before
+    cycles = tally.busy - busy_before
     sent = max(unit.free_at, start + max(1, lanes // gpu.design.coalesced_lanes))
     pass_queue(wave.simd.memory_queue, unit, start, sent)
+    record_unit(gpu, wave, Resource.MEMORY_QUEUE, start, sent)
     if done and gpu.design.returns_in_order and wave.operation.amount:
         cu.last_return = done = max(done, cu.last_return + cycles)
     lds_done = occupy_lds(gpu, wave, now, lds_cycles) if lds_cycles else sent
     if done and lds_cycles:  # the data goes on from one to the other
         done += gpu.design.lds_latency
+    tally.latency += max(done, lds_done) - now
+    tally.l2_misses += l2.misses - misses_before
+    gpu.launch.atomic_waits += max(0, gpu.memory.atomic_wait - (now - gpu.memory.now))
     _raise_counters(wave, sent, max(done, lds_done), lds_done)

@@ -13,6 +13,7 @@ from wavelane.timing.records.memory import (
     ARGUMENTS_END,
     SECTOR_BYTES,
     SECTOR_SHIFT,
+    TICK_SHIFT,
     Cache,
     Level,
     Line,
@@ -91,6 +92,8 @@ def _look_up(memory: Memory, cache: Cache, direction: int, sectors: int) -> int:
     request, level = memory.request, cache.level
     cache.waiting_line = None
     cache.evicted.state = 0
+    if level.always_hits:
+        return 0
     if request.scope > level.scope:
         if not level.writes_back:
             forget(cache, request.physical)
@@ -166,7 +169,10 @@ def access(memory: Memory, first: Cache, time: int) -> int:
         _count(level, direction, size)
         ticks = _ticks_for(request, level, direction, size)
         if ticks:
-            time = max(time, _occupy(memory, cache, part, ticks))
+            served_at = _occupy(memory, cache, part, ticks)
+            if direction == Direction.ATOMIC and request.scope <= level.scope:
+                memory.atomic_wait = max(memory.atomic_wait, served_at + (ticks >> TICK_SHIFT) - memory.now)
+            time = max(time, served_at)
         arrival = _look_up(memory, cache, direction, _sectors_in(level, physical, sectors))
         if cache.evicted.state & DIRTY_SECTORS:
             time = max(time, _write_back(memory, cache, cache.evicted))

@@ -33,3 +33,7 @@ def _offset_of(kind: Any, name: str) -> int:
     outer, _, inner = name.partition(".")
     field = kind.FIELDS[outer]
     return int(field.offset) + (_offset_of(field.kind, inner) if inner else 0)
+
+
+def column(array: Array[Any], length: int, name: str) -> NDArray[np.int64]:
+    return words_of(array, length)[:, _offset_of(array.item, name) // WORD_BYTES]

@@ -93,7 +93,7 @@ def matrix_rate(instruction: Instruction, chip: Chip) -> Rate:
     hardware, product = chip.hardware, parse(instruction.mnemonic, chip.target)
     if product is None:  # it only loads the scales for the next
         return Rate(Resource.NONE, 1, 0, 1, 1, 1)
-    kind, matrix = _input_kind(instruction, product), hardware.matrix
+    kind, matrix = input_kind(instruction, product), hardware.matrix
     rate = getattr(matrix, kind)
     if not rate:
         raise Unsupported(f"{chip.name} has no rate for {instruction.mnemonic}: set matrix.{kind}")
@@ -106,7 +106,7 @@ def matrix_rate(instruction: Instruction, chip: Chip) -> Rate:
     return Rate(Resource.MATRIX_PIPE, held, cycles, hardware.simd.issue_interval, 1, cycles)
 
 
-def _input_kind(instruction: Instruction, product: Operation) -> str:
+def input_kind(instruction: Instruction, product: Operation) -> str:
     if product.a_type != "f8f6f4":
         return _MATRIX_RATES.get(product.a_type, product.a_type)
     names = ("cbsz", "blgp") if product.family is Family.MFMA else ("matrix_a_fmt", "matrix_b_fmt")

@@ -16,7 +16,7 @@ from wavelane.isa.operands import EXEC
 from wavelane.timing.native import Arena, Refs
 from wavelane.timing.native.columns import words_of
 from wavelane.timing.operations.describe import Describer
-from wavelane.timing.records.operation import Kind, Operation, Tally
+from wavelane.timing.records.operation import NUMBER_BITS, Kind, Operation, Tally
 
 _LONGEST_RUN = 64
 _NEVER_FALL_THROUGH = ("s_branch", "s_endpgm", "s_setpc", "s_set_pc", "s_add_pc", "s_code_end", INVALID)
@@ -44,6 +44,7 @@ class OperationTable:
         self._describer = Describer(chip, program.wave_size, self._arena)
         self.by_dword: Refs[Operation] = Refs(self._arena.array(int, self._size // 4 + 1).address, Operation)
         self._described: dict[int, Described] = {}
+        self._addresses = [0]  # by number
         self._tallies: list[NDArray[np.int64]] = []
         # Why an instruction has no timing, which matters only if a wave issues it.
         self._refusals: dict[int, Unsupported] = {}
@@ -55,6 +56,9 @@ class OperationTable:
         if address not in self._described:
             self._add(self._reachable_from(address))
         return self._described[address].operation
+
+    def address_of(self, number: int) -> int:
+        return self._addresses[number]
 
     def clear_tallies(self) -> None:
         for tallies in self._tallies:
@@ -87,13 +91,17 @@ class OperationTable:
         return found
 
     def _add(self, sites: dict[int, _Site]) -> None:
+        if len(self._addresses) + len(sites) > 1 << NUMBER_BITS:
+            raise Unsupported(f"cannot time a kernel of over {1 << NUMBER_BITS:,} instructions")
         operations, tallies = self._arena.array(Operation, len(sites)), self._arena.array(Tally, len(sites))
         self._tallies.append(words_of(tallies, len(sites)))
         added: dict[int, Described] = {}
         # Backwards, since a run's length comes from the instruction after it.
         for index, address in reversed(list(enumerate(sorted(sites)))):
             (instruction, banks), operation = sites[address], operations[index]
-            operation.set(address_on_device=address, tally=tallies[index], run=1)
+            operation.set(
+                number=len(self._addresses) + index, address_on_device=address, tally=tallies[index], run=1
+            )
             try:
                 self._describer.describe(operation, instruction, banks)
             except Unsupported as refusal:
@@ -108,6 +116,7 @@ class OperationTable:
         for address, described in added.items():
             self.by_dword[(address - self._start) // 4] = described.operation
         self._described |= added
+        self._addresses += sorted(sites)
 
 
 def _nothing_at(address: int) -> Instruction:

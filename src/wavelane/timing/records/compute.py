@@ -1,5 +1,7 @@
 """Waves, and the units that they run on."""
 
+from enum import IntEnum
+
 from wavelane.chips.compute_sections import LONGEST_QUEUE, MOST_WAVE_SLOTS
 from wavelane.engine.state import GroupState, WaveState
 from wavelane.timing.native import Array, Refs, Struct, inline
@@ -66,6 +68,8 @@ class Cu(Struct):
     coalescer: SharedUnit = inline()
     lds_groups: int  # whose share of the LDS begins in this CU's part
     last_return: int
+    waves: int  # in this launch
+    wave_cycles: int
     vector_cache: Cache
     scalar_cache: Cache
     instruction_cache: Cache
@@ -117,10 +121,11 @@ class Wave(Struct):
     transcendental_results: Array[int] = inline(HINT_DEPTH)
 
     slot: int  # on the whole chip
+    number: int  # in the order of their starts
     laps: int
     fingerprint: int
     repeats: bool
-    _padding: Array[int] = inline(4)
+    _padding: Array[int] = inline(3)
 
 
 class Simd(Struct):
@@ -128,6 +133,8 @@ class Simd(Struct):
     turn: int  # in the scheduler's rotation
     wave_count: int
     is_untidy: bool
+    is_traced: bool
+    vector_cycles: int  # in this launch
     unserved: int  # a bit for each wave that an interrupted turn has yet to see
     lanes_free_at: int
     free_vgpr_bytes: int
@@ -168,6 +175,14 @@ class Host(Struct):
     freed_at: int
 
 
+class Watch(IntEnum):
+    """What is known of a group that may spin."""
+
+    NONE = 0
+    SUSPECT = 1
+    STUCK = 2
+
+
 class Group(Struct):
     state: GroupState
     words: Array[int]  # the same
@@ -177,3 +192,7 @@ class Group(Struct):
     released_at: int  # from its latest barrier
     waves: Refs[Wave] = inline(MOST_GROUP_WAVES)
     running: int  # a bit for each of those
+    watch: int
+    watched_since: int
+    laps: int
+    fingerprint: int  # of what its waves share

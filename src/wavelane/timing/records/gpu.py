@@ -7,6 +7,7 @@ from wavelane.timing.native import Array, Refs, Struct, inline
 from wavelane.timing.records.compute import Design, Group, Host, Placer, Wave, Wgp
 from wavelane.timing.records.memory import Cache, Link, Memory
 from wavelane.timing.records.operation import Operation
+from wavelane.timing.records.recording import Census, Ideals, Trace
 
 
 class Outcome(IntEnum):
@@ -79,10 +80,7 @@ class Launch(Struct):
     next_wgp: int
     next_stride: int
     is_suspicious: bool  # no group has ended for a long time
-    suspect: int  # the group that is being watched for spinning; or -1
-    suspected_at: int
-    laps: int
-    shared_fingerprint: int
+    suspects: int  # groups that are being watched for spinning
 
     started_waves: int
     finished_groups: int
@@ -90,9 +88,13 @@ class Launch(Struct):
     last_end: int
     drained_at: int
     overflowed_l2: bool
+    atomic_waits: int
     wave_cycles: int
     shortest_life: int
     longest_life: int
+    ideals: Ideals = inline()
+    trace: Trace = inline()
+    census: Census = inline()
 
 
 class Gpu(Struct):

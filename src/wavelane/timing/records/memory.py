@@ -53,6 +53,7 @@ class Level(Struct):
     scope: int  # the widest for which it is coherent
     writes_back: bool
     keeps_writes: bool
+    always_hits: bool  # in an experiment
     traffic: Traffic = inline()
 
 
@@ -144,6 +145,7 @@ class Pattern(Struct):
     cycles: int
     conflicts: int
     line_count: int
+    useful_bytes: int
     lines: Array[WantedLine] = inline(2 * MOST_LANES)  # a lane can straddle two
     offsets: Array[int] = inline(MOST_LANES)
 
@@ -164,11 +166,13 @@ class Memory(Struct):
     epoch: int  # the start of the launch
     dram: Dram = inline()
     argument_latency: int
+    atomic_wait: int  # the longest that a line of the latest atomic instruction queued where it was done
     regions: Array[Region]  # sorted
     region_count: int
     last_region: Region
     request: Request = inline()
     patterns: Array[Pattern]
+    ideal_pattern: Pattern = inline()
     banks: Banks = inline()
     lane_factors: Array[int]  # random, for fingerprints
     private_piece: LoggedPiece = inline()

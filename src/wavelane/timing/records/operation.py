@@ -69,6 +69,8 @@ class Reason(IntEnum):
 
 
 SLOTS = len(Slot)
+MOST_CAUSES = 32
+NUMBER_BITS = 22
 REASONS = Reason.COUNTER + SLOTS
 
 # A wave's scoreboard has its SGPRs and SCC twice, as vector and as scalar instructions see them.
@@ -96,17 +98,27 @@ class Control(IntEnum):
     WRITE_BACK = 16
 
 
+class Cause(Struct):
+    number: int  # of an operation that was waited for
+    cycles: int
+
+
 class Tally(Struct):
     issues: int
     lanes: int  # that were active
     busy: int  # cycles of its pipe, or of its port if it needs no pipe
     conflicts: int  # cycles of the LDS beyond the fewest possible
     lines: int  # of cache that it asked for
+    fewest_lines: int
+    l2_misses: int
+    latency: int
     cycles: Array[int] = inline(REASONS)
+    causes: Array[Cause] = inline(MOST_CAUSES)
 
 
 class Operation(Struct):
     kind: int
+    number: int  # in its table, from one on
     address_on_device: int
     size: int
     following: "Operation"

@@ -1,0 +1,1 @@
+"""Plain records of a timed launch, and what follows from them."""

@@ -1,0 +1,98 @@
+"""Turns what the cycle model counted into a profile."""
+
+import dataclasses
+from typing import Any
+
+from wavelane.chips import Provenance
+from wavelane.occupancy import Occupancy
+from wavelane.profiles.parts import Cause, ChipFacts, InstructionProfile, LaunchShape, Lifetimes
+from wavelane.profiles.problems import problems_of
+from wavelane.profiles.record import Measurements
+from wavelane.runtime.loaded_code import LoadedCode
+from wavelane.runtime.profile import Profile
+from wavelane.runtime.profiling import Timed
+from wavelane.timing import overview
+from wavelane.timing.arithmetic import arithmetic_of
+from wavelane.timing.launching import TraceRequest
+from wavelane.timing.readings import CU_UNITS, SIMD_UNITS, Reading
+from wavelane.timing.records.operation import Kind
+from wavelane.timing.rocprof import counters_of
+
+_OTHER_UNITS = {Kind.BRANCH: "branch", Kind.SCALAR_MEMORY: "scalar memory"}
+
+
+def summarise(
+    timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy: Occupancy, trace: TraceRequest
+) -> Profile:
+    measured = _measurements(timed, code, shape, occupancy)
+    files = {each.place.file for each in measured.by_instruction if each.place}
+    return Profile(
+        **_fields_of(measured),
+        problems=problems_of(measured),
+        sources={file: lines for file in sorted(files) if (lines := code.sources.lines_of(file))},
+        timeline=overview.timeline_of(timed.readings, trace, code.base),
+    )
+
+
+def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy: Occupancy) -> Measurements:
+    readings = timed.readings
+    launch, chip = readings.launch, readings.machine.chip
+    overrides = {
+        each.key: str(each.value) for each in chip.parameters() if each.provenance is Provenance.OVERRIDDEN
+    }
+    return Measurements(
+        **_fields_of(timed.result),
+        cycles=readings.cycles,
+        seconds=readings.seconds,
+        queued_seconds=readings.queued_seconds,
+        clock_mhz=chip.clock_mhz,
+        is_calibrated=chip.hardware.calibrated,
+        chip=ChipFacts(
+            chip.title,
+            chip.target.name,
+            chip.cus,
+            chip.hardware.cu.per_wgp,
+            chip.hardware.cu.simds,
+            overrides,
+        ),
+        launch=shape,
+        occupancy=occupancy,
+        utilisation=readings.utilisation(),
+        counters=counters_of(readings),
+        wave_cycles=launch.wave_cycles,
+        wave_lifetimes=Lifetimes(
+            launch.shortest_life, launch.wave_cycles / launch.started_waves, launch.longest_life
+        ),
+        stalls=readings.cycles_by_reason(),
+        by_instruction=tuple(_instruction(reading, code) for reading in readings.instructions),
+        memory=tuple(overview.memory_levels(readings)),
+        arithmetic=tuple(arithmetic_of(readings)),
+        by_cu=overview.cu_loads(readings),
+        occupancy_over_time=overview.occupancy_over_time(readings),
+    )
+
+
+def _instruction(reading: Reading, code: LoadedCode) -> InstructionProfile:
+    pc = reading.instruction.address - code.base
+    return InstructionProfile(
+        pc=pc,
+        text=reading.instruction.text,
+        unit=_OTHER_UNITS.get(reading.kind) or (SIMD_UNITS | CU_UNITS).get(reading.resource, "control"),
+        place=code.sources.place_of(pc),
+        issues=reading.issues,
+        active_lanes=reading.lanes,
+        busy=reading.busy,
+        lds_conflicts=reading.conflicts,
+        cache_lines=reading.lines,
+        fewest_lines=reading.fewest_lines,
+        l2_misses=reading.l2_misses,
+        latency=reading.latency,
+        cycles=reading.cycles,
+        waited_for=tuple(
+            Cause(address - code.base, cycles) for address, cycles in sorted(reading.causes.items())
+        ),
+    )
+
+
+def _fields_of(record: Any) -> dict[str, Any]:
+    return {each.name: getattr(record, each.name) for each in dataclasses.fields(record)}
