@@ -1,43 +1,25 @@
-"""Prints the slowdown against host code, the gain from a second thread, start-up times and memory use."""
+"""Prints the speed of the engine and of the cycle model, start-up times and memory use."""
 
 import argparse
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import wavelane as wl
-from benchmarks.workloads import GROUP_SIZE, LONGER_WORKLOADS, REFERENCE, WORKLOADS, build_host_code
+from benchmarks.cycle_model import cycle_model, report
+from benchmarks.processes import memory, start_up
+from benchmarks.rounds import best_times, timed_rounds
+from benchmarks.workloads import KERNELS, LONGER_WORKLOADS, WORKLOADS, build_host_code
 
-KERNELS = REFERENCE / "kernels.cl"
 EXAMPLES = Path(__file__).parent.parent / "examples"
 MATRIX_EXAMPLES = {
     **dict.fromkeys(("mi210", "mi300x", "mi355x"), ("gemm_cdna", 256)),
     **dict.fromkeys(("rx7900xtx", "rx9070xt"), ("gemm_rdna", 128)),
 }
-REPEATS = 25
-
-
-def timed_rounds(clock: Callable[[], float], *actions: Callable[[], object]) -> list[list[float]]:
-    """The actions take turns, so that all see the same machine."""
-
-    def timed(action: Callable[[], object]) -> float:
-        start = clock()
-        action()
-        return clock() - start
-
-    return [[timed(action) for action in actions] for _ in range(REPEATS)]
-
-
-def best_times(clock: Callable[[], float], *actions: Callable[[], object]) -> list[float]:
-    return [min(times) for times in zip(*timed_rounds(clock, *actions), strict=True)]
 
 
 def slowdown(chip: str, engine: str, folder: Path) -> None:
@@ -82,46 +64,10 @@ def matrix(chip: str, engine: str, folder: Path) -> None:
         print(f"  {each:10}{side**3 / seconds / 1e9:5.1f} billion multiply-adds/s")
 
 
-def _saxpy_command(chip: str, folder: Path, groups: int) -> list[str]:
-    build = wl.Gpu(chip).compile(KERNELS).build
-    assert build is not None
-    (folder / "kernels.hsaco").write_bytes(build.code_object)
-    launch = f"--kernel saxpy --groups {groups} --group-size {GROUP_SIZE}"
-    arguments = "--arg ones:f32:1024 --arg zeros:f32:1024 --arg 2.5 --arg 1024"
-    return [
-        sys.executable,
-        "-m",
-        "wavelane",
-        "run",
-        str(folder / "kernels.hsaco"),
-        *f"{launch} {arguments}".split(),
-    ]
-
-
-def start_up(chip: str, engine: str, folder: Path) -> None:
-    command = _saxpy_command(chip, folder, groups=4)
-    # The first run has to compile Python's byte code, too.
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    environment |= {"WAVELANE_CACHE_DIR": str(folder / "cache"), "PYTHONPYCACHEPREFIX": str(folder / "pyc")}
-    run = partial(subprocess.run, command, env=environment, check=True, stdout=subprocess.DEVNULL)
-    start = time.perf_counter()
-    run()
-    first = time.perf_counter() - start
-    (warm,) = best_times(time.perf_counter, run)
-    print(f"`wavelane run` of a small code object: {first:.2f} s the first time ever, {warm:.2f} s warm")
-
-
-def memory(chip: str, engine: str, folder: Path) -> None:
-    print("Peak memory of `wavelane run` with the same small buffers")
-    for groups in (1 << 10, 1 << 22):
-        process = subprocess.Popen(_saxpy_command(chip, folder, groups), stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        print(f"  {groups:9,} groups {usage.ru_maxrss / 1024:6.0f} MiB")
-
-
 def main() -> None:
-    measurements = {each.__name__: each for each in (slowdown, scaling, matrix, start_up, memory)}
+    measurements = {
+        each.__name__: each for each in (slowdown, scaling, matrix, cycle_model, report, start_up, memory)
+    }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", choices=measurements, action="append")
     parser.add_argument("--gpu", default="vega64")

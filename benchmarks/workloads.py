@@ -12,6 +12,7 @@ import numpy as np
 import wavelane as wl
 
 REFERENCE = Path(__file__).parent / "reference"
+KERNELS = REFERENCE / "kernels.cl"
 GROUP_SIZE = 256
 
 

@@ -123,7 +123,7 @@ def test_memory_latency_shows_with_two_waves_and_hides_behind_ten():
     )
     assert ten.bottleneck == "vector ALU"
     assert ten.counters["VALUBusy"] > 90
-    assert two.bottleneck == "latency"
+    assert two.bottleneck == "low occupancy"
     assert max(two.stalls, key=two.stalls.get) == "vmcnt"
     assert two.cycles > 2 * ten.cycles
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from wavelane.chips import catalog
@@ -47,9 +47,16 @@ def read_settings(path: Path) -> dict[str, Setting]:
             _check_chain(visited, current)
             visited.append(current.resolve())
             next_file = _parent(table.pop("extends", None), current)
-            settings = {setting.key: setting for setting in settings_in(table)} | settings
+            inherited = [_as_inherited(setting, settings) for setting in settings_in(table)]
+            settings = {setting.key: setting for setting in inherited} | settings
         settings.setdefault("title", Setting("title", path.stem, Provenance.ASSUMED))
     return settings
+
+
+def _as_inherited(setting: Setting, later: Mapping[str, Setting]) -> Setting:
+    """What was fitted to one chip is only assumed of another. A file that says `calibrated` is another."""
+    is_borrowed = setting.provenance is Provenance.FITTED and "calibrated" in later
+    return setting._replace(provenance=Provenance.ASSUMED) if is_borrowed else setting
 
 
 def _parent(extends: object, path: Path) -> Path | None:

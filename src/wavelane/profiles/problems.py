@@ -51,6 +51,7 @@ class _Rules:
     def particular(self) -> Iterator[Problem]:
         for rule in (self._groups, self._banks, self._strides, self._atomics, self._divergence, self._chain):
             yield from rule()
+        yield from self._chase()
         yield from self._occupancy()
 
     def _share(self, instruction: InstructionProfile, *reasons: str) -> float:
@@ -85,6 +86,13 @@ class _Rules:
         if idle and groups < profile.occupancy.groups:
             sentence = f"{idle} of {len(profile.by_cu)} CUs get no work from a grid of {groups:,}"
             yield Problem("too few groups", sentence, 1 - self._used)
+        elif groups < profile.occupancy.groups:
+            # Every CU has work, so this is only why something else shows.
+            sentence = (
+                f"the grid has {groups:,} groups, where the chip could hold {profile.occupancy.groups:,}"
+            )
+            room = min(1 - groups / profile.occupancy.groups, 1 - profile.utilisation[self._busiest])
+            yield Problem("too few groups", sentence, room * _DECISIVE)
 
     def _banks(self) -> Iterator[Problem]:
         conflicts = self._total(lambda each: each.lds_conflicts)
@@ -148,6 +156,18 @@ class _Rules:
             weight = min(share / _SATURATED, 1 - self._busy(*_ARITHMETIC, "scalar ALU")) * min(
                 1, share / _DECISIVE
             )
+            yield self._problem("dependent chain", sentence, weight, stalled)
+
+    def _chase(self) -> Iterator[Problem]:
+        def stalled(each: InstructionProfile) -> float:
+            return self._share(each) * each.chases
+
+        share = self._total(stalled)
+        if share:
+            sentence = (
+                f"waves spend {share:.0%} of their time on loads whose addresses come from earlier loads"
+            )
+            weight = share * (1 - self._busy(*_MEMORY_PATH, "LDS"))
             yield self._problem("dependent chain", sentence, weight, stalled)
 
     def _occupancy(self) -> Iterator[Problem]:

@@ -13,6 +13,7 @@ from wavelane.runtime.profile import Profile
 from wavelane.runtime.profiling import Timed
 from wavelane.timing import overview
 from wavelane.timing.arithmetic import arithmetic_of
+from wavelane.timing.chasing import chasing_loads
 from wavelane.timing.launching import TraceRequest
 from wavelane.timing.readings import CU_UNITS, SIMD_UNITS, Reading
 from wavelane.timing.records.operation import Kind
@@ -40,6 +41,7 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
     overrides = {
         each.key: str(each.value) for each in chip.parameters() if each.provenance is Provenance.OVERRIDDEN
     }
+    chasing = chasing_loads([reading.instruction for reading in readings.instructions])
     return Measurements(
         **_fields_of(timed.result),
         cycles=readings.cycles,
@@ -64,7 +66,7 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
             launch.shortest_life, launch.wave_cycles / launch.started_waves, launch.longest_life
         ),
         stalls=readings.cycles_by_reason(),
-        by_instruction=tuple(_instruction(reading, code) for reading in readings.instructions),
+        by_instruction=tuple(_instruction(reading, code, chasing) for reading in readings.instructions),
         memory=tuple(overview.memory_levels(readings)),
         arithmetic=tuple(arithmetic_of(readings)),
         by_cu=overview.cu_loads(readings),
@@ -72,7 +74,7 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
     )
 
 
-def _instruction(reading: Reading, code: LoadedCode) -> InstructionProfile:
+def _instruction(reading: Reading, code: LoadedCode, chasing: set[int]) -> InstructionProfile:
     pc = reading.instruction.address - code.base
     return InstructionProfile(
         pc=pc,
@@ -88,6 +90,7 @@ def _instruction(reading: Reading, code: LoadedCode) -> InstructionProfile:
         l2_misses=reading.l2_misses,
         latency=reading.latency,
         cycles=reading.cycles,
+        chases=reading.instruction.address in chasing,
         waited_for=tuple(
             Cause(address - code.base, cycles) for address, cycles in sorted(reading.causes.items())
         ),
