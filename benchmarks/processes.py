@@ -42,7 +42,8 @@ def _saxpy_command(job: str, chip: str, folder: Path, groups: int) -> list[str]:
 def _peak_mib(command: list[str]) -> float:
     """A child begins with the peak of its parent, so it is started from a small one."""
     waiter = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     return int(subprocess.check_output([sys.executable, "-c", waiter, *command])) / 1024
@@ -71,6 +72,7 @@ def memory(chip: str, engine: str, folder: Path) -> None:
     print("Peak memory of `wavelane profile` on a full MI300X, beyond the buffer")
     (folder / "fill.cl").write_text(_FULL_CHIP)
     for groups, steps in ((4096, 16), (32768, 64)):
-        launch = f"--gpu mi300x --groups {groups} --group-size 256 --arg ones:f32:{_FULL_CHIP_BYTES // 4} --arg {steps}"
+        arguments = f"--arg ones:f32:{_FULL_CHIP_BYTES // 4} --arg {steps}"
+        launch = f"--gpu mi300x --groups {groups} --group-size 256 {arguments}"
         peak = _peak_mib(_command("profile", folder / "fill.cl", launch)) - (_FULL_CHIP_BYTES >> 20)
         print(f"  {groups:9,} groups {peak:6.0f} MiB")

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from wavelane.chips.schema import KEYS
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -28,3 +30,10 @@ def test_links_between_pages_lead_somewhere():
     ]
     assert len(links) > 10
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_chip_parameter_is_documented():
+    text = (ROOT / "docs" / "chips.md").read_text()
+    is_cache = re.compile(r"(\w+_cache|l2)\.").match
+    names = {key: key.partition(".")[2] if is_cache(key) else key for key in KEYS}
+    assert [key for key, name in names.items() if f"`{key}`" not in text and f"`{name}`" not in text] == []
