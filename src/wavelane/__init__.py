@@ -8,6 +8,7 @@ from wavelane.occupancy import Occupancy
 from wavelane.results import Progress, RunResult
 
 if TYPE_CHECKING:
+    from wavelane.report.comparison import compare
     from wavelane.runtime import Buffer, Gpu, Kernel, Local, Module, Profile
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Progress",
     "RunResult",
     "Unsupported",
+    "compare",
 ]
 
 
@@ -32,7 +34,8 @@ def __getattr__(name: str) -> Any:
     """The runtime brings NumPy and LLVM with it, which commands such as `disasm` do without."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module("wavelane.runtime"), name)
+    home = "wavelane.report.comparison" if name == "compare" else "wavelane.runtime"
+    return getattr(importlib.import_module(home), name)
 
 
 def __dir__() -> list[str]:

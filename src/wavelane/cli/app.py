@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
+from wavelane.cli.commands.compare import compare
 from wavelane.cli.commands.disasm import disasm
 from wavelane.cli.commands.gpus import gpus
 from wavelane.cli.commands.occupancy import occupancy
+from wavelane.cli.commands.profile import profile
 from wavelane.cli.commands.run import run
 from wavelane.cli.failures import Status, report_failure
 from wavelane.errors import InputError
@@ -16,7 +18,7 @@ from wavelane.errors import InputError
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for command in (run, disasm, occupancy, gpus):
+for command in (run, profile, compare, disasm, occupancy, gpus):
     app.command()(command)
 
 

@@ -28,6 +28,7 @@ _REWORDINGS = {
 class Status(IntEnum):
     DONE = 0
     KERNEL_FAILED = 1
+    TOO_SLOW = 1
     BAD_INPUT = 2
     INTERRUPTED = 130
 

@@ -1,8 +1,8 @@
 """From the launch options to a kernel and its arguments, ready to run."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,8 @@ from wavelane.cli.spelling import parse_bytes, parse_count, parse_dimensions, pa
 from wavelane.errors import InputError
 from wavelane.report.arrays import ArraySummary, summarise
 from wavelane.report.run import LaunchSummary
-from wavelane.runtime import Gpu, Kernel, Module
+from wavelane.results import Progress
+from wavelane.runtime import Gpu, Kernel, Module, Profile
 
 _MOST_KERNELS_LISTED = 12
 _POINTER_TO_SCALAR = re.compile(r"(?:(?:const|volatile|unsigned) )*u?(float|double|half|int)(?: const)? ?\*")
@@ -50,6 +51,12 @@ class Launch:
             notes=list(self._type_mismatches()),
         )
 
+    def profile(self, progress: Callable[[Progress], None] | None, **keywords: Any) -> Profile:
+        profile = self.kernel.profile(
+            self.groups, self.group_size, self.args, progress=progress, **self.keywords, **keywords
+        )
+        return replace(profile, warnings=[*self._type_mismatches(), *profile.warnings])
+
     def _array_summary(self, index: int) -> ArraySummary:
         array, parameters = self.args[index], self.kernel.parameters
         return ArraySummary(
@@ -75,7 +82,11 @@ class Launch:
 
 
 def prepare(options: LaunchOptions) -> Launch:
-    """Whatever can be refused cheaply is refused before anything is compiled or allocated."""
+    return plan(options)()
+
+
+def plan(options: LaunchOptions) -> Callable[[], Launch]:
+    """Whatever can be refused cheaply is refused before anything is compiled. The arrays are made later."""
     code = CodeFile(options)
     gpu = _gpu(code.chip, options)
     keywords = _keywords(options)
@@ -88,11 +99,15 @@ def prepare(options: LaunchOptions) -> Launch:
     groups = _dimensions(options.groups, "--groups")
     group_size = _dimensions(options.group_size, "--group-size")
     _check_count(kernel, arguments)
-    args = [each.make() if isinstance(each, ArrayPlan) else each for each in arguments]
-    fingerprints = {
-        index: fingerprint(each) for index, each in enumerate(args) if isinstance(each, np.ndarray)
-    }
-    return Launch(gpu, module, kernel, groups, group_size, args, keywords, saves, fingerprints)
+
+    def make() -> Launch:
+        args = [each.make() if isinstance(each, ArrayPlan) else each for each in arguments]
+        fingerprints = {
+            index: fingerprint(each) for index, each in enumerate(args) if isinstance(each, np.ndarray)
+        }
+        return Launch(gpu, module, kernel, groups, group_size, args, keywords, saves, fingerprints)
+
+    return make
 
 
 def _gpu(chip: str, options: LaunchOptions) -> Gpu:

@@ -13,6 +13,7 @@ from wavelane.profiles.record import ProfileRecord
 
 COMPARISON_FORMAT = 1
 _LEAST_WEIGHT = 0.02
+_PERCENT_DIGITS = 9  # beyond them lies the rounding of floats
 _MOST_CHANGES = 8  # for each entry
 
 Kind = Literal["seconds", "ratio", "share", "bytes", "count", "text"]
@@ -89,6 +90,10 @@ class Comparison:
     def changes_of(self, entry: int) -> list[Difference]:
         return [change for change in self.changes if change.entry == entry]
 
+    def slower_than(self, percent: float) -> list[Entry]:
+        """The entries that take over so many percent longer than the first."""
+        return [each for each in self.entries if round(each.percent_slower, _PERCENT_DIGITS) > percent]
+
     def to_dict(self) -> dict[str, Any]:
         return {"format": COMPARISON_FORMAT, **dataclasses.asdict(self)}
 
@@ -132,8 +137,8 @@ def time_by_activity(profile: ProfileRecord) -> dict[str, float]:
     blamed, cycles = blame(profile.by_instruction), collections.Counter[str]()
     for each in profile.by_instruction:
         for reason, count in blamed[each.pc].items():
-            awaited = _WAITS_BY_COUNTER.get(reason) or _WAITS_BY_UNIT.get(each.unit, "other counters")
-            cycles[f"waiting for {awaited}" if is_counter(reason) else reason] += count
+            awaited = _WAITS_BY_COUNTER.get(reason) or _WAITS_BY_UNIT.get(each.unit, "other")
+            cycles[f"{awaited} wait" if is_counter(reason) else reason] += count
     return {name: count / profile.wave_cycles for name, count in cycles.most_common() if count}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wavelane.report.arrays import ArraySummary, Contents, number_text
-from wavelane.report.terminal import Line, Styled, show, table
+from wavelane.report.terminal import Line, Styled, paragraphs, show, table
 from wavelane.report.text import counted, duration
 from wavelane.results import RunResult
 
@@ -57,8 +57,7 @@ class RunReport:
         changed = [_array(array, array.contents) for array in self.launch.arrays if array.contents]
         if self.launch.arrays and not changed:
             changed = [[[Styled("No array changed.", "dim")]]]
-        sections = [list(lines) for lines in (self._heading(), *changed, self._printed(), self._remarks())]
-        show([line for lines in sections if lines for line in (*lines, [])][:-1])
+        show(paragraphs(self._heading(), *changed, printed_lines(self.result.printed), self._remarks()))
 
     @property
     def _warnings(self) -> list[str]:
@@ -66,13 +65,8 @@ class RunReport:
 
     def _heading(self) -> Iterator[Line]:
         result, launch = self.result, self.launch
-        yield [
-            Styled(result.kernel, "bold cyan"),
-            " on ",
-            Styled(launch.title, "bold"),
-            Styled(f" ({result.gpu}, {launch.target})", "dim"),
-        ]
-        groups, group_size = _shaped(launch.groups, "group"), _shaped(launch.group_size, "work-item")
+        yield title_line(result, launch.title, launch.target)
+        groups, group_size = shaped(launch.groups, "group"), shaped(launch.group_size, "work-item")
         executed = counted(result.instructions, "wave-instruction")
         facts = {
             "launch": f"{groups} of {group_size}, in {counted(launch.waves, 'wave')} of {launch.wave_size}",
@@ -82,27 +76,44 @@ class RunReport:
         for line in table([[Styled(label, "dim"), fact] for label, fact in facts.items() if fact]):
             yield [_INDENT, *line]
 
-    def _printed(self) -> Iterator[Line]:
-        if printed := self.result.printed:
-            yield [Styled("The kernel printed:", "bold")]
-            yield from ([line] for line in printed.replace("\r\n", "\n").removesuffix("\n").split("\n"))
-
     def _remarks(self) -> Iterator[Line]:
-        for warning in self._warnings:
-            yield [Styled("warning: ", "bold yellow"), warning]
+        yield from map(warning_line, self._warnings)
         if inexact := list(self.result.inexact):
             others = len(inexact) - _MOST_INEXACT_NAMED
             named = ", ".join(inexact[:_MOST_INEXACT_NAMED]) + f" and {others} more" * (others > 0)
             yield [Styled("inexact: ", "yellow"), f"{named} may differ from the chip in the last bits"]
         for path, index in self.launch.saved.items():
-            yield [Styled("saved: ", "green"), f"argument {index} to {path}"]
+            yield saved_line(f"argument {index}", path)
 
 
-def _shaped(lengths: Sequence[int], noun: str) -> str:
+def title_line(result: RunResult, chip_title: str, target: str) -> Line:
+    return [
+        Styled(result.kernel, "bold cyan"),
+        " on ",
+        Styled(chip_title, "bold"),
+        Styled(f" ({result.gpu}, {target})", "dim"),
+    ]
+
+
+def printed_lines(printed: str) -> Iterator[Line]:
+    if printed:
+        yield [Styled("The kernel printed:", "bold")]
+        yield from ([line] for line in printed.replace("\r\n", "\n").removesuffix("\n").split("\n"))
+
+
+def warning_line(warning: str) -> Line:
+    return [Styled("warning: ", "bold yellow"), warning]
+
+
+def saved_line(what: str, path: str) -> Line:
+    return [Styled("saved: ", "green"), f"{what} to {path}"]
+
+
+def shaped(lengths: Sequence[int], noun: str) -> str:
     """Such as "8 x 8 groups", without the dimensions of length 1 at the end."""
     *leading, last = lengths
     if leading and last == 1:
-        return _shaped(leading, noun)
+        return shaped(leading, noun)
     return " x ".join(f"{length:,}" for length in lengths) + f" {noun}" + "s" * (math.prod(lengths) != 1)
 
 
