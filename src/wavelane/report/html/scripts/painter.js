@@ -1,0 +1,157 @@
+// Draws tracks on the timeline's canvas.
+
+const GUTTER = 168;
+const RULER_HEIGHT = 30;
+const TRACK_HEIGHT = 15;
+const GROUP_GAP = 9;
+const BIN_WIDTH = 2;
+const NARROWEST_LABEL = 34;
+
+/** A canvas takes no CSS variables, so an element resolves them. */
+function resolvedColour(name) {
+  const probe = document.body.appendChild(element("i", ""));
+  probe.style.color = `var(--${name})`;
+  const { color } = getComputedStyle(probe);
+  probe.remove();
+  return color;
+}
+
+class Painter {
+  constructor(canvas, trace, program) {
+    Object.assign(this, { canvas, trace, program, pen: canvas.getContext("2d") });
+    this.font = `10px ${getComputedStyle(canvas).getPropertyValue("--mono")}`;
+    this.readTheme();
+  }
+
+  readTheme() {
+    const names = ["card", "ink", "muted", "rule", "track", "accent", "on-colour"];
+    this.theme = Object.fromEntries(names.map((name) => [name, resolvedColour(name)]));
+    this.colours = this.trace.names.map((_, what) => resolvedColour(this.trace.colours[what] ?? "pipe"));
+  }
+
+  arrange(tracks) {
+    let top = RULER_HEIGHT - GROUP_GAP;
+    tracks.forEach((track, index) => {
+      track.startsGroup = track.group !== tracks[index - 1]?.group;
+      track.top = top += track.startsGroup ? GROUP_GAP : 0;
+      top += TRACK_HEIGHT;
+    });
+    this.tracks = tracks;
+    this.canvas.style.height = `${Math.max(top, 2 * RULER_HEIGHT) + GROUP_GAP}px`;
+  }
+
+  get width() {
+    return Math.max(1, this.canvas.clientWidth - GUTTER - 14);
+  }
+
+  paint(from, span) {
+    const { canvas, pen } = this;
+    Object.assign(this, { from, span, scale: this.width / span });
+    canvas.width = canvas.clientWidth * devicePixelRatio;
+    canvas.height = canvas.clientHeight * devicePixelRatio;
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.font = this.font;
+    pen.textBaseline = "middle";
+    this.letterWidth = pen.measureText("m").width;
+    pen.translate(GUTTER, 0);
+    this.paintRuler();
+    for (const track of this.tracks) this.paintTrack(track);
+    if (!this.tracks.length) this.write("No wave ran on this CU in these cycles.", 0, RULER_HEIGHT + 12, "muted");
+  }
+
+  fill(colour, left, top, width, height) {
+    this.pen.fillStyle = colour;
+    this.pen.fillRect(left, top, width, height);
+  }
+
+  write(text, left, middle, colour) {
+    this.pen.fillStyle = this.theme[colour];
+    this.pen.fillText(text, left, middle);
+  }
+
+  /** The strip above the ticks shows which part of the whole is in sight. */
+  paintRuler() {
+    const { from, span, scale, width, trace } = this;
+    const whole = width / (trace.end - trace.start);
+    this.fill(this.theme.track, 0, 4, width, 3);
+    this.fill(this.theme.accent, (from - trace.start) * whole, 4, Math.max(3, span * whole), 3);
+    const least = Math.max(1, 100 / scale);
+    const decade = 10 ** Math.floor(Math.log10(least));
+    const step = decade * [1, 2, 5, 10].find((factor) => decade * factor >= least);
+    this.write("cycle", 14 - GUTTER, 18, "muted");
+    for (let cycle = Math.ceil(from / step) * step; cycle < from + span; cycle += step) {
+      const [left, label] = [Math.round((cycle - from) * scale), grouped(cycle || 0)];
+      this.fill(this.theme.rule, left, 12, 1, this.canvas.clientHeight - 12 - GROUP_GAP);
+      if (left + label.length * this.letterWidth < width) this.write(label, left + 4, 18, "muted");
+    }
+  }
+
+  paintTrack(track) {
+    const { start, end, what } = this.trace.events;
+    const middle = track.top + TRACK_HEIGHT / 2;
+    if (track.startsGroup) this.write(track.group, 14 - GUTTER, middle, "ink");
+    this.write(track.label, -8 - track.label.length * this.letterWidth, middle, track.isPipe ? "ink" : "muted");
+    const bins = new Bins(this.width, this.colours.length);
+    for (const event of this.trace.between(track, this.from, this.from + this.span)) {
+      const left = Math.max(0, (start[event] - this.from) * this.scale);
+      const right = Math.min(this.width, (end[event] - this.from) * this.scale);
+      const isNarrow = (end[event] - start[event]) * this.scale < BIN_WIDTH;
+      bins.add(left, right, what[event], isNarrow);
+      if (!isNarrow) this.paintEvent(track, event, Math.round(left), Math.round(right) - Math.round(left));
+    }
+    this.paintBins(track, bins);
+  }
+
+  paintEvent(track, event, left, width) {
+    const { what, pc } = this.trace.events;
+    const parting = this.scale >= 4 && width > 2 ? 1 : 0;
+    this.fill(this.colours[what[event]], left, track.top, width - parting, TRACK_HEIGHT - 1);
+    if (width < NARROWEST_LABEL) return;
+    const name = this.trace.names[what[event]];
+    const text = this.program.byPc.get(pc[event])?.text ?? hex(pc[event]);
+    const label = track.isPipe || name === "issuing" ? text : `${name}: ${text}`;
+    const room = Math.floor((width - 6) / this.letterWidth);
+    // From afar, a field of cut-off labels would only hide the pattern.
+    if (label.length > room && this.scale < 4) return;
+    const shown = label.length > room ? `${label.slice(0, room - 1)}…` : label;
+    this.write(shown, left + 3, track.top + TRACK_HEIGHT / 2, "on-colour");
+  }
+
+  /** Events that are too narrow to see are stacked by their share, so that none hides another. */
+  paintBins(track, bins) {
+    const height = TRACK_HEIGHT - 1;
+    for (const bin of bins.crowded) {
+      const shares = bins.sharesOf(bin);
+      const whole = Math.max(1, sum(shares));
+      let [filled, bottom] = [0, track.top + height];
+      shares.forEach((share, what) => {
+        if (!share) return;
+        filled += share / whole;
+        const top = track.top + height - Math.max(1, Math.round(filled * height));
+        if (top < bottom) this.fill(this.colours[what], bin * BIN_WIDTH, top, BIN_WIDTH, bottom - top);
+        bottom = top;
+      });
+    }
+  }
+}
+
+/** How much of each narrow column of a track every kind of event covers. */
+class Bins {
+  constructor(width, kinds) {
+    this.kinds = kinds;
+    this.shares = new Float32Array((Math.ceil(width / BIN_WIDTH) + 1) * kinds);
+    this.crowded = new Set();
+  }
+
+  add(left, right, what, isNarrow) {
+    const [from, to] = [left / BIN_WIDTH, right / BIN_WIDTH];
+    for (let bin = Math.floor(from); bin < to; bin++) {
+      this.shares[bin * this.kinds + what] += Math.min(to, bin + 1) - Math.max(from, bin);
+      if (isNarrow) this.crowded.add(bin);
+    }
+  }
+
+  sharesOf(bin) {
+    return this.shares.subarray(bin * this.kinds, (bin + 1) * this.kinds);
+  }
+}
