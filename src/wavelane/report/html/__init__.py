@@ -1,5 +1,6 @@
 """Profiles and comparisons as HTML that needs nothing else."""
 
+from wavelane.report.html.comparison import comparison_page
 from wavelane.report.html.profile import notebook_view, profile_page
 
-__all__ = ["notebook_view", "profile_page"]
+__all__ = ["comparison_page", "notebook_view", "profile_page"]

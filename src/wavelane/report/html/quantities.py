@@ -1,15 +1,13 @@
-"""Numbers as a page shows them."""
+"""Numbers as a page shows them: the filters of the templates."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from wavelane.report.quantities import quantity, short_place
+from wavelane.report.text import counted
 
-def _scaled(value: float, step: int, units: Sequence[str]) -> str:
-    """To three digits, in the largest unit that leaves at least one."""
-    power = 0
-    while power < len(units) - 1 and abs(value) >= step - 0.5:
-        value, power = value / step, power + 1
-    return f"{significant(value)} {units[power]}".rstrip()
+_PREFIXES = ("", "k", "M", "G", "T", "P", "E")
 
 
 def significant(value: float) -> str:
@@ -20,20 +18,17 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if value == round(value) else f"{value:,.2f}"
 
 
-def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
-
-
-def time(seconds: float) -> str:
-    return _scaled(seconds * 1e9, 1000, ("ns", "µs", "ms", "s"))
-
-
-def size(count: float) -> str:
-    return _scaled(count, 1024, ("B", "KiB", "MiB", "GiB", "TiB"))
-
-
 def metric(value: float, unit: str = "") -> str:
-    return _scaled(value, 1000, [prefix + unit for prefix in ("", "k", "M", "G", "T", "P", "E")])
+    power = 0
+    while power < len(_PREFIXES) - 1 and value >= 999.5:
+        value, power = value / 1000, power + 1
+    return f"{significant(value)} {_PREFIXES[power]}{unit}".rstrip()
+
+
+def capacity(size: int) -> str:
+    """Without the zeros that a measurement would keep."""
+    amount, unit = quantity(size, "bytes").split()
+    return f"{float(amount):g} {unit}"
 
 
 def shape(sizes: Sequence[int]) -> str:
@@ -48,5 +43,11 @@ def upper_first(text: str) -> str:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (significant, number, percent, time, size, metric, shape, upper_first)
+    "time": functools.partial(quantity, kind="seconds"),
+    "size": functools.partial(quantity, kind="bytes"),
+    "percent": functools.partial(quantity, kind="share"),
+    "ratio": functools.partial(quantity, kind="ratio"),
+    **{each.__name__: each for each in (capacity, counted, metric, number, quantity, shape, significant)},
+    "short_place": short_place,
+    "upper_first": upper_first,
 }

@@ -9,10 +9,10 @@ class _Reason(NamedTuple):
 
 
 _REASONS = {
-    "issuing": _Reason("green", "doing work"),
+    "issuing": _Reason("green", "at work"),
     "dependency": _Reason("yellow", "an earlier result"),
-    "busy pipe": _Reason("orange", "its unit is taken"),
-    "lost arbitration": _Reason("pink", "another wave's turn"),
+    "busy pipe": _Reason("orange", "its unit"),
+    "lost arbitration": _Reason("pink", "its turn"),
     "barrier": _Reason("purple", "the rest of its group"),
     "fetch": _Reason("brown", "the next instruction"),
     "sleep": _Reason("grey", "asked to pause"),

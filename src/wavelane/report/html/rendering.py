@@ -11,15 +11,16 @@ import jinja2
 from markupsafe import Markup
 
 from wavelane.report.html import quantities, reasons
-from wavelane.report.text import counted, plain
+from wavelane.report.text import plain
 
 _PACKAGE = "wavelane.report.html"
 _LONGEST_TEXT = 400
+_SEPARATORS = {0x2028: r"\u2028", 0x2029: r"\u2029"}
 
 
 def clipped(text: str, longest: int = _LONGEST_TEXT) -> str:
     """One line, without the characters that reorder text or cannot be encoded."""
-    shown = plain(text[: longest + 1])
+    shown = plain(text[: longest + 1]).translate(_SEPARATORS)
     return shown if len(shown) <= longest else f"{shown[:longest]}…"
 
 
@@ -61,9 +62,5 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= quantities.FILTERS | {
-        "counted": counted,
-        "colour": reasons.colour,
-        "meaning": reasons.meaning,
-    }
+    environment.filters |= quantities.FILTERS | {"colour": reasons.colour, "meaning": reasons.meaning}
     return environment

@@ -35,6 +35,8 @@ class CodeView {
     choice.addEventListener("change", () => this.showFile(Number(choice.value)));
     byId("source").hidden = !readable.length;
     if (readable.length) this.showFile(Number(choice.value));
+    const lastLine = instructions.reduce((last, each) => Math.max(last, each.line), 1000);
+    document.querySelector(".panes").style.setProperty("--digits", `${7.5 * String(lastLine).length}px`);
     const unread = all.filter(([, file]) => !file.length).map(([, file]) => file.name);
     showNotice("code-notice", [
       !all.length && "The code object has no line tables, so there is no source to show.",
@@ -75,6 +77,7 @@ class CodeView {
     else this.mark(file, line);
   }
 
+  /** Highlights a source line and its instructions. */
   mark(file, line) {
     Object.assign(this, { file, line });
     this.showFile(file);
@@ -109,7 +112,7 @@ class CodeView {
       "row",
       cell(hex(pc), "left muted"),
       cell(instruction.line ?? "", "muted"),
-      element("span", "text", instruction.text, ...links),
+      Object.assign(element("span", "text", instruction.text, ...links), { title: instruction.text }),
       cell(compact(issues), "muted"),
       ...this.timeCells(instruction.cycles, this.hottest.total),
       mean(active_lanes, active_lanes * WASTEFUL < issues * this.program.waveSize),

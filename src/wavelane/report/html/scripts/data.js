@@ -45,6 +45,11 @@ class Program {
     return instruction.file === null ? "" : `${this.files[instruction.file].name}:${instruction.line}`;
   }
 
+  sourceOf(instruction) {
+    const file = this.files[instruction.file];
+    return file?.text[file.numbers.indexOf(instruction.line)]?.trim() ?? "";
+  }
+
   /** The instruction's own cycles, and those that others waited for it. */
   costOf(instruction) {
     const waited = (causes) => sum(causes.map((cause) => cause.cycles));

@@ -35,6 +35,7 @@ function factsOf(program, instruction) {
     "",
     element("h3", "", element("code", "", instruction.text)),
     element("p", "muted mono", `${hex(instruction.pc)} ${program.placeOf(instruction)}`),
+    element("p", "muted mono", program.sourceOf(instruction)),
     ...facts.filter(Boolean).map((fact) => element("p", "", fact)),
   );
 }

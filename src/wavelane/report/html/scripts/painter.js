@@ -18,7 +18,9 @@ function resolvedColour(name) {
 
 class Painter {
   constructor(canvas, trace, program) {
-    Object.assign(this, { canvas, trace, program, pen: canvas.getContext("2d") });
+    Object.assign(this, { canvas, trace, program });
+    // The option keeps the canvas on the CPU, which is quicker for so many tiny rectangles.
+    this.pen = canvas.getContext("2d", { willReadFrequently: true });
     this.font = `10px ${getComputedStyle(canvas).getPropertyValue("--mono")}`;
     this.readTheme();
   }

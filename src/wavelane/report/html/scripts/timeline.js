@@ -1,7 +1,7 @@
 // Zooms and pans the timeline, and says what is under the pointer.
 
 const FEWEST_CYCLES = 6;
-const READABLE_CYCLES = 24;
+const READABLE_CYCLES = 16;
 const CLICK_SLACK = 4;
 
 class TimelineView {
