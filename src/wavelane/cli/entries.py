@@ -29,11 +29,8 @@ def entries_of(
             entries.append(LaunchOptions(file))
             continue
         launch = over_launch_file(replace(shared, file=file))
-        entries += [
-            replace(launch, kernel=kernel, gpu=gpu)
-            for kernel in kernels or [launch.kernel]
-            for gpu in gpus or [launch.gpu]
-        ]
+        for each in [replace(launch, kernel=kernel) for kernel in kernels] or [launch]:
+            entries += [replace(each, gpu=gpu) for gpu in gpus] or [each]
     if len(entries) < 2:
         raise InputError(
             "a comparison needs at least two entries: give another FILE, or --gpu or --kernel twice"

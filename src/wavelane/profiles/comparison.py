@@ -10,6 +10,7 @@ from wavelane.errors import InputError
 from wavelane.profiles.lines import blame, is_counter
 from wavelane.profiles.parts import Place
 from wavelane.profiles.record import ProfileRecord
+from wavelane.profiles.source_lines import shared_lines
 
 COMPARISON_FORMAT = 1
 _LEAST_WEIGHT = 0.02
@@ -142,14 +143,6 @@ def time_by_activity(profile: ProfileRecord) -> dict[str, float]:
     return {name: count / profile.wave_cycles for name, count in cycles.most_common() if count}
 
 
-def source_text(profile: ProfileRecord, place: Place | None) -> str:
-    """Empty where the file could not be read."""
-    if place is None:
-        return ""
-    lines = profile.sources.get(place.file, ())
-    return " ".join(lines[place.line - 1].split()) if 0 < place.line <= len(lines) else ""
-
-
 def _entry(profile: ProfileRecord, label: str, first: ProfileRecord) -> Entry:
     problem = profile.problems[0]
     return Entry(
@@ -243,31 +236,10 @@ def _changed_times(first: ProfileRecord, other: ProfileRecord, entry: int) -> It
     before, after = _seconds_by_activity(first), _seconds_by_activity(other)
     for name in before | after:
         yield difference(name, before.get(name, 0), after.get(name, 0))
-    earlier = _timed_lines(first)
-    for identity, line in _timed_lines(other).items():
-        if identity in earlier:
-            text = source_text(other, line.place)
-            yield difference(text, earlier[identity].seconds, line.seconds, line.place)
+    for old, new in shared_lines(first, other):
+        yield difference(new.text, old.seconds, new.seconds, new.place)
 
 
 def _seconds_by_activity(profile: ProfileRecord) -> dict[str, float]:
     seconds = {name: share * profile.kernel_seconds for name, share in time_by_activity(profile).items()}
     return seconds | {"launch overhead": profile.seconds - profile.kernel_seconds}
-
-
-class _TimedLine(NamedTuple):
-    place: Place
-    seconds: float
-
-
-def _timed_lines(profile: ProfileRecord) -> dict[object, _TimedLine]:
-    """A line is known by its text where it has words, so that it is found again after an edit moves it."""
-    cycles = {line.place: line.cycles for line in profile.by_line if line.place}
-    lines: dict[object, _TimedLine] = {}
-    repeats = collections.Counter[str]()
-    for place in sorted(cycles, key=lambda place: (place.file, place.line)):
-        text = source_text(profile, place)
-        repeats[text] += 1
-        identity = (text, repeats[text]) if any(map(str.isalnum, text)) else place
-        lines[identity] = _TimedLine(place, cycles[place] / profile.wave_cycles * profile.kernel_seconds)
-    return lines

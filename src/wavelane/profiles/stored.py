@@ -15,6 +15,7 @@ from wavelane.storage import read_input
 LARGEST_PROFILE = 256 << 20
 _SMALLEST, _LARGEST = 1e-30, 1e30
 _DIMENSIONS = 3
+_VALIDATOR = pydantic.TypeAdapter(ProfileRecord)
 
 
 def read_profile(path: Path) -> ProfileRecord:
@@ -30,7 +31,7 @@ def read_profile(path: Path) -> ProfileRecord:
     if version != PROFILE_FORMAT or "cycles" not in document:
         raise InputError(f"{path}: not a profile; `wavelane profile --json` writes one")
     try:
-        record = pydantic.TypeAdapter(ProfileRecord).validate_python(document)
+        record = _VALIDATOR.validate_python(document)
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         raise InputError(

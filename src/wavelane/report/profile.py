@@ -4,10 +4,11 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wavelane.profiles.comparison import source_text, time_by_activity
+from wavelane.profiles.comparison import time_by_activity
 from wavelane.profiles.lines import blame
 from wavelane.profiles.parts import Place, Problem, WhatIf
 from wavelane.profiles.record import ProfileRecord
+from wavelane.profiles.source_lines import source_text
 from wavelane.report.quantities import quantity, short_place
 from wavelane.report.run import printed_lines, shaped, title_line
 from wavelane.report.terminal import (
@@ -78,7 +79,7 @@ def _problems(profile: ProfileRecord) -> Iterator[Line]:
     yield [Styled("Bottleneck: ", "bold"), Styled(first.name, "bold red"), _at(first)]
     yield from wrapped([_INDENT], f"{first.sentence[:1].upper()}{first.sentence[1:]}.")
     for problem in others[:_MOST_OTHER_PROBLEMS]:
-        lead = [_INDENT, Styled("Also ", "dim"), Styled(problem.name, "yellow"), f"{_at(problem)}: "]
+        lead: Line = [_INDENT, Styled("Also ", "dim"), Styled(problem.name, "yellow"), f"{_at(problem)}: "]
         yield from wrapped(lead, f"{problem.sentence}.", indent=2 * len(_INDENT))
 
 
