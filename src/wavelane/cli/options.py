@@ -120,7 +120,8 @@ def _with_fields(
         options = make(first.annotation, {each.name: values.pop(each.name) for each in shared})
         command(options, **values)
 
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*shared, *own)]
+    # The help lists first those that name the file.
+    parameters = [*own, *shared] if "file" in left_out else [*shared, *own]
     gather.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     gather.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return gather

@@ -21,7 +21,7 @@ def compare(
     options: LaunchOptions,
     files: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="Each as for run, or a .json file from profile --json."),
+        typer.Argument(metavar="FILE", help="Each as for run, or a .json file from profile --json."),
     ],
     gpus: Annotated[list[str] | None, option("--gpu", "CHIP", "One for each chip to compare.")] = None,
     kernels: Annotated[
