@@ -1,10 +1,10 @@
-// 4,096 additions in a row. They are in assembly, so that the compiler leaves them as they are.
+// 1,024 additions in a row. They are in assembly, so that the compiler leaves them as they are.
 
 // Each needs the result of the one before.
 __global__ void dependent() {
   float sum = 0;
   asm volatile(R"(
-    .rept 4096
+    .rept 1024
       v_add_f32 %0, 1.0, %0
     .endr)" : "+v"(sum));
 }
@@ -13,7 +13,7 @@ __global__ void dependent() {
 __global__ void independent() {
   float sums[4] = {};
   asm volatile(R"(
-    .rept 1024
+    .rept 256
       v_add_f32 %0, 1.0, %0
       v_add_f32 %1, 1.0, %1
       v_add_f32 %2, 1.0, %2

@@ -2,7 +2,7 @@
 
 from common import HERE, Figure, draw_if_asked, draw_unit, print_table, small_gpu, warm_profile
 
-ADDITIONS = 4096
+ADDITIONS = 1024
 WAVES = (1, 4, 8)
 WINDOW = (1000, 1048)  # the cycles to draw
 

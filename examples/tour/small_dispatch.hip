@@ -3,7 +3,7 @@ __global__ void multiply_add(float* out, float factor) {
   float values[8];
   for (int i = 0; i < 8; i++) values[i] = threadIdx.x + i;
 
-#pragma unroll 64
+#pragma unroll 32
   for (int step = 0; step < 512; step++)
     for (float& value : values) value = value * factor + 1;
 
