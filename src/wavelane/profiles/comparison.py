@@ -143,6 +143,12 @@ def time_by_activity(profile: ProfileRecord) -> dict[str, float]:
     return {name: count / profile.wave_cycles for name, count in cycles.most_common() if count}
 
 
+def overheads(profile: ProfileRecord) -> dict[str, float]:
+    """The seconds in which no wave runs."""
+    launch = profile.seconds - profile.kernel_seconds - profile.write_back_seconds
+    return {"launch overhead": max(0, launch), "L2 write-back": profile.write_back_seconds}
+
+
 def _entry(profile: ProfileRecord, label: str, first: ProfileRecord) -> Entry:
     problem = profile.problems[0]
     return Entry(
@@ -242,4 +248,4 @@ def _changed_times(first: ProfileRecord, other: ProfileRecord, entry: int) -> It
 
 def _seconds_by_activity(profile: ProfileRecord) -> dict[str, float]:
     seconds = {name: share * profile.kernel_seconds for name, share in time_by_activity(profile).items()}
-    return seconds | {"launch overhead": profile.seconds - profile.kernel_seconds}
+    return seconds | overheads(profile)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wavelane.profiles.comparison import time_by_activity
+from wavelane.profiles.comparison import overheads, time_by_activity
 from wavelane.profiles.lines import blame
 from wavelane.profiles.parts import Place, Problem, WhatIf
 from wavelane.profiles.record import ProfileRecord
@@ -49,8 +49,6 @@ def profile_lines(profile: ProfileRecord) -> list[Line]:
 
 def _heading(profile: ProfileRecord) -> Iterator[Line]:
     launch = profile.launch
-    overhead = quantity(max(0, profile.seconds - profile.kernel_seconds), "seconds")
-    time = quantity(profile.seconds, "seconds")
     facts = {
         "launch": f"{shaped(launch.groups, 'group')} of {shaped(launch.group_size, 'work-item')}",
         "executed": f"{counted(profile.instructions, 'wave-instruction')}, "
@@ -59,15 +57,21 @@ def _heading(profile: ProfileRecord) -> Iterator[Line]:
         "changed": ", ".join(f"{key}={value}" for key, value in profile.chip.overrides.items()),
     }
     yield title_line(profile, profile.chip.title, profile.chip.target)
-    yield [
-        _label("time"),
-        Styled(time, "bold"),
-        f": {counted(profile.cycles, 'cycle')} at {profile.clock_mhz:,g} MHz, "
-        f"and {overhead} of launch overhead",
-    ]
+    yield from _time(profile)
     for name, fact in facts.items():
         if fact:
             yield from wrapped([_label(name)], fact)
+
+
+def _time(profile: ProfileRecord) -> Iterator[Line]:
+    cycles = f"{counted(profile.cycles, 'cycle')} at {profile.clock_mhz:,g} MHz"
+    others = [f"{quantity(time, 'seconds')} of {name}" for name, time in overheads(profile).items() if time]
+    lead: Line = [_label("time"), Styled(quantity(profile.seconds, "seconds"), "bold")]
+    if len(others) > 1:
+        yield [*lead, f": {cycles},"]
+        yield [_label(""), " and ".join(others)]
+    else:
+        yield [*lead, f": {', and '.join([cycles, *others])}"]
 
 
 def _label(name: str) -> Styled:
