@@ -10,7 +10,7 @@ import wavelane as wl
 from tools.calibration import report
 from tools.calibration.measurements import Part, Row, read_folder
 from tools.calibration.running import simulate_all
-from tools.calibration.selection import select
+from tools.calibration.selection import others, select
 from wavelane.chips import load_chip
 from wavelane.errors import unknown_name
 
@@ -30,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--rows", action="store_true", help="print each row")
     add("--jobs", type=int, default=os.cpu_count() or 1, metavar="N", help="processes; all cores by default")
     add("--convergence", action="store_true", help="also simulate with the shortened lengths doubled")
+    add("--others", type=int, metavar="N", help="N rows of each microbenchmark that were not fitted on")
     add("--save", type=Path, metavar="FILE", help="write each row's result as CSV")
     add("--plots", type=Path, metavar="DIR", help="draw model against hardware")
     return parser
@@ -40,7 +41,9 @@ def main(words: Sequence[str] | None = None) -> int:
     options = parser.parse_args(words)
     try:
         measured = read_folder(options.folder)
-        rows = _filtered(select(measured), options)
+        rows = _filtered(
+            others(measured, max(1, options.others)) if options.others else select(measured), options
+        )
         overrides = _overrides(options.set, rows)
         if options.jobs < 1:
             raise wl.InputError("--jobs must be at least 1")

@@ -7,9 +7,10 @@ description is too brief to rewrite them (aes, and SGEMM 0 and 5 to 8).
 """
 
 import math
+import random
 from collections.abc import Mapping
 
-from tools.calibration.measurements import Row, series
+from tools.calibration.measurements import Part, Row, series
 
 Point = Mapping[str, float | str]
 
@@ -72,6 +73,20 @@ def select(rows: list[Row]) -> list[Row]:
             if max(_distances(nearest, point), default=0) <= math.log2(_FARTHEST) and nearest not in chosen:
                 chosen.append(nearest)
     return chosen
+
+
+def others(rows: list[Row], count: int) -> list[Row]:
+    """Of each fitted series, some rows that `select` leaves out, drawn with a fixed seed."""
+    chosen, drawn = select(rows), []
+    for candidates in series([row for row in rows if is_usable(row) and row.part is Part.FIT]):
+        if any(row in chosen for row in candidates):
+            rest = [row for row in candidates if row not in chosen and _is_affordable(row)]
+            drawn += random.Random(0).sample(rest, min(count, len(rest)))
+    return drawn
+
+
+def _is_affordable(row: Row) -> bool:
+    return row.benchmark != "cache_reread" or row.number("footprint_kib") <= _K
 
 
 def is_usable(row: Row) -> bool:

@@ -65,6 +65,7 @@ class InstructionProfile:
     latency: int  # cycles from the issue of a memory instruction to its answer
     cycles: Mapping[str, int]  # that waves spent at it, by reason
     waited_for: tuple[Cause, ...]
+    scatter_cycles: int = 0  # of `busy`, those that the lines beyond the fewest cost
     chases: bool = False  # a load whose address comes from a chain of loads
 
     @property

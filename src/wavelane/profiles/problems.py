@@ -18,6 +18,11 @@ _SATURATED = 0.6
 _MEMORY_PATH = ("vector cache", "array cache", "L2", "Infinity Cache", "DRAM")
 _ARITHMETIC = ("vector ALU", "transcendental", "FP64", "matrix")
 _ISSUE_REASONS = ("issuing", "dependency", "busy pipe", "lost arbitration")
+_SUBJECTS = {
+    "DRAM": "DRAM",
+    "dispatch": "the dispatcher",
+    **{unit: f"the {unit} pipe" for unit in ("transcendental", "FP64", "matrix")},
+}
 _LIFTABLE_LIMITERS = ("VGPRs", "SGPRs", "LDS", "barriers")
 
 Weigh = Callable[[InstructionProfile], float]
@@ -113,7 +118,17 @@ class _Rules:
             sentence = (
                 f"scattered addresses take {1 / (1 - share):.1f} times the cache lines that the data needs"
             )
-            yield self._problem("strided access", sentence, share * self._busy(*_MEMORY_PATH), wasted)
+            # The lines cost time in the coalescer, and on the way down as far as they miss.
+            slowed = self._total(lambda each: each.scatter_cycles) / self._total(
+                lambda each: each.busy * (each.unit == "vector cache")
+            )
+            hit_rate = next(
+                level.hit_rate or 0 for level in self._profile.memory if level.name == "vector cache"
+            )
+            in_the_cu = max(slowed, share * (1 - hit_rate)) * self._busy("vector cache")
+            yield self._problem(
+                "strided access", sentence, max(in_the_cu, share * self._busy(*_MEMORY_PATH[1:])), wasted
+            )
 
     def _atomics(self) -> Iterator[Problem]:
         def delayed(each: InstructionProfile) -> float:
@@ -182,11 +197,9 @@ class _Rules:
             yield Problem("low occupancy", sentence, room)
 
     def launch(self) -> Iterator[Problem]:
-        share = 1 - self._profile.kernel_seconds / self._profile.seconds
+        share = 1 - (self._profile.kernel_seconds + self._profile.write_back_seconds) / self._profile.seconds
         if share >= _SATURATED:
-            yield Problem(
-                "launch overhead", f"{share:.0%} of the time is spent before and after the waves run", share
-            )
+            yield Problem("launch overhead", f"{share:.0%} of the time goes to launching the kernel", share)
 
     def general(self) -> Problem:
         unit, share = self._busiest, self._profile.utilisation[self._busiest]
@@ -222,7 +235,7 @@ class _Rules:
         ):
             sentence = f"DRAM runs at {dram:.0%} of its rate, and the Infinity Cache before it at {share:.0%}"
             return self._problem("DRAM", sentence, share, lambda each: each.l2_misses)
-        sentence = f"{'the ' * (unit not in ('DRAM', 'dispatch'))}{unit} runs at {share:.0%} of its peak rate"
+        sentence = f"{_SUBJECTS.get(unit, f'the {unit}')} runs at {share:.0%} of its peak rate"
         if unit in ("dispatch", "instruction cache"):
             return Problem(unit, sentence, share)
         if unit in ("Infinity Cache", "DRAM"):

@@ -32,6 +32,7 @@ class Measurements(RunResult):
     cycles: int  # from the first wave's start to the last wave's end
     seconds: float  # as a pair of events around the launch would report
     queued_seconds: float  # for each of many launches that are queued back to back
+    write_back_seconds: float = field(repr=False)  # of `seconds`: emptying the L2 after the last wave
     clock_mhz: float
     is_calibrated: bool
     chip: ChipFacts = field(repr=False)

@@ -1,6 +1,7 @@
 """Turns what the cycle model counted into a profile."""
 
 import dataclasses
+from collections.abc import Iterator
 from typing import Any
 
 from wavelane.chips import Provenance
@@ -47,6 +48,7 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
         cycles=readings.cycles,
         seconds=readings.seconds,
         queued_seconds=readings.queued_seconds,
+        write_back_seconds=(launch.drained_at - launch.last_end) / (chip.clock_mhz * 1e6),
         clock_mhz=chip.clock_mhz,
         is_calibrated=chip.hardware.calibrated,
         chip=ChipFacts(
@@ -66,7 +68,9 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
             launch.shortest_life, launch.wave_cycles / launch.started_waves, launch.longest_life
         ),
         stalls=readings.cycles_by_reason(),
-        by_instruction=tuple(_instruction(reading, code, chasing) for reading in readings.instructions),
+        by_instruction=tuple(
+            _with_places([_instruction(each, code, chasing) for each in readings.instructions])
+        ),
         memory=tuple(overview.memory_levels(readings)),
         arithmetic=tuple(arithmetic_of(readings)),
         by_cu=overview.cu_loads(readings),
@@ -87,6 +91,7 @@ def _instruction(reading: Reading, code: LoadedCode, chasing: set[int]) -> Instr
         lds_conflicts=reading.conflicts,
         cache_lines=reading.lines,
         fewest_lines=reading.fewest_lines,
+        scatter_cycles=reading.scatter_cycles,
         l2_misses=reading.l2_misses,
         latency=reading.latency,
         cycles=reading.cycles,
@@ -95,6 +100,14 @@ def _instruction(reading: Reading, code: LoadedCode, chasing: set[int]) -> Instr
             Cause(address - code.base, cycles) for address, cycles in sorted(reading.causes.items())
         ),
     )
+
+
+def _with_places(instructions: list[InstructionProfile]) -> Iterator[InstructionProfile]:
+    """The compiler gives no line to an instruction that it merged from several. It joins the one before it."""
+    place = None
+    for each in instructions:
+        place = each.place or place
+        yield each if each.place is place else dataclasses.replace(each, place=place)
 
 
 def _fields_of(record: Any) -> dict[str, Any]:

@@ -77,15 +77,15 @@ def cu_loads(readings: Readings) -> tuple[CuLoad, ...]:
 
 
 def occupancy_over_time(readings: Readings) -> OccupancyOverTime:
-    launch, epoch = readings.launch, readings.machine.gpu.memory.epoch
+    launch = readings.launch
     length = 1 << launch.census.step_shift
     changes, moments = (
         words_of(each, STEPS)[:, 0] for each in (launch.census.changes, launch.census.moments)
     )
     # The waves that were there when a step began, and the rest of the step for each that came or went.
     wave_cycles = (changes.cumsum() - changes) * length + changes * length * np.arange(1, STEPS + 1) - moments
-    first, last = (launch.first_start - epoch) // length, (launch.last_end - 1 - epoch) // length
-    means = wave_cycles[first : last + 1] / (length * readings.machine.simd_count)
+    end = launch.last_end - readings.machine.gpu.memory.epoch - launch.dispatch_latency
+    means = wave_cycles[: -(-end // length)] / (length * readings.machine.simd_count)
     return OccupancyOverTime(length, tuple(means.round(4).tolist()))
 
 

@@ -54,6 +54,7 @@ class Reading(NamedTuple):
     conflicts: int
     lines: int
     fewest_lines: int
+    scatter_cycles: int
     l2_misses: int
     latency: int
     cycles: dict[str, int]

@@ -62,7 +62,7 @@ def shared_cache_read(bench: Bench, row: Row) -> float:
 def first_cache_pattern(bench: Bench, row: Row) -> float:
     """Cycles for 32 lane-loads.
 
-    The worst strides on RDNA take 32 cycles, a lane a cycle, so the group had one CU's cache and not a WGP's two.
+    The worst strides on RDNA take 32 cycles, a lane a cycle, so the group had one cache and not a WGP's two.
     """
     kernel = bench.kernel("strides.hip", row.benchmark, "-mcumode", type=row.parameters["type"])
     if row.benchmark == "l1_stride":

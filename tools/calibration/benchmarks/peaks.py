@@ -12,6 +12,7 @@ _TYPES = {"fp16": "half", "fp32": "float", "fp64": "double", "int32": "uint"}
 _PER_ITERATION = 16
 _VISITS = 16
 _FILLS = 2  # each thread does a great deal
+_ARITHMETIC_FILLS = 12  # one group more or less on a CU must not show
 _CLPEAK_BLOCK = 256
 _CLPEAK_FLOATS = 2**29
 _OPENCL_BLOCK = 64
@@ -43,7 +44,7 @@ def _operations_a_second(
     bench.keep_one_unit_per_engine()
     part = multiply_add(bench, row.benchmark.partition("_")[2], width, operations, block)
     bench.profile(part(0, bench.hardware.dies))  # brings the code into L2
-    window = bench.shortened(_FILLS * resident_groups(part(0, 1)))
+    window = bench.shortened(_ARITHMETIC_FILLS * resident_groups(part(0, 1)))
     seconds = sliced_seconds(bench, part, window, groups * bench.hardware.cus / cus, queued)
     return 2 * operations * block * groups / seconds
 

@@ -121,16 +121,23 @@ def fewest_lines(pattern: Pattern, line_shift: int) -> int:
 
 
 @native
+def fewest_cycles(gpu: Gpu, pattern: Pattern, size: int) -> int:
+    lanes_a_cycle = gpu.design.coalesced_lanes if size <= 4 else gpu.design.wide_lanes
+    return min(pattern.cycles, max(1, gpu.launch.wave_size // lanes_a_cycle))
+
+
+@native
 def idealise(gpu: Gpu, pattern: Pattern, size: int, first: int, line_shift: int) -> Pattern:
-    """The same data in consecutive lines, at a place that stands for the physical address `first`."""
-    ideal, design, lanes = gpu.memory.ideal_pattern, gpu.design, gpu.launch.wave_size
-    ideal.cycles = min(
-        pattern.cycles, max(1, lanes // (design.coalesced_lanes if size <= 4 else design.wide_lanes))
-    )
+    """The same data in consecutive lines, at a place that stands for the physical address `first`.
+
+    Accesses that began an item apart then follow each other, as they would in a transposed array.
+    """
+    ideal, items = gpu.memory.ideal_pattern, pattern.useful_bytes // size
+    ideal.cycles = fewest_cycles(gpu, pattern, size)
     ideal.line_count = fewest_lines(pattern, line_shift)
     for index in range(ideal.line_count):
         line = ideal.lines[index]
         line.size = min(1 << line_shift, pattern.useful_bytes - (index << line_shift))
         line.sectors, line.repeats = (2 << (line.size - 1 >> SECTOR_SHIFT)) - 1, 1
-        line.physical = _IDEAL_START + (first * lanes & -1 << line_shift) + (index << line_shift)
+        line.physical = _IDEAL_START + (first * items & -1 << line_shift) + (index << line_shift)
     return ideal

@@ -34,7 +34,7 @@ def record_unit(gpu: Gpu, wave: Wave, resource: int, start: int, end: int) -> No
 
 @native
 def count_wave(gpu: Gpu, time: int, change: int) -> None:
-    census, time = gpu.launch.census, time - gpu.memory.epoch
+    census, time = gpu.launch.census, time - gpu.memory.epoch - gpu.launch.dispatch_latency
     while time >> census.step_shift >= STEPS:
         census.step_shift += 1
         for step in range(STEPS):

@@ -7,7 +7,7 @@ from wavelane.timing.blocks.stalls import stall
 from wavelane.timing.blocks.standstill import watch_lap
 from wavelane.timing.native import native
 from wavelane.timing.records import Gpu, Wave
-from wavelane.timing.records.operation import Kind, Reason
+from wavelane.timing.records.operation import Kind, Reason, Resource
 
 
 @native
@@ -18,6 +18,8 @@ def prepare(gpu: Gpu, wave: Wave, since: int) -> None:
         wait_for_counters(gpu, wave)
     wait_for_operands(gpu, wave)
     wave.port, wave.pipe, wave.lost = resources[operation.port], resources[operation.pipe], 0
+    if operation.is_in_clause:  # other waves do not come between, so it finds the lines of the one before
+        wave.pipe = resources[Resource.NONE]
 
 
 @native

@@ -2,7 +2,7 @@
 
 from wavelane.engine.state import LoggedPiece
 from wavelane.semantics.wave import PRIVATE_APERTURE, SCRATCH_ADDRESS, SHARED_APERTURE, Space
-from wavelane.timing.blocks.coalescer import coalesce, fewest_lines, idealise
+from wavelane.timing.blocks.coalescer import coalesce, fewest_cycles, fewest_lines, idealise
 from wavelane.timing.blocks.counters import count_in_order, count_out_of_order
 from wavelane.timing.blocks.lds import bank_cycles, occupy_lds
 from wavelane.timing.blocks.lookahead import look_up_ahead
@@ -41,6 +41,8 @@ def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
         line.physical = locate(gpu, wave, base + (line.number << shift))
     fewest, first = fewest_lines(pattern, shift), pattern.lines[0].physical
     is_idealised = gpu.launch.ideals.coalesces_perfectly and fewest < pattern.line_count
+    if fewest < pattern.line_count:
+        tally.scatter_cycles += pattern.cycles - fewest_cycles(gpu, pattern, piece.size)
     if is_idealised:
         pattern = idealise(
             gpu, pattern, piece.size, first + piece.addresses[lowest_one(enabled)] - base, shift

@@ -110,6 +110,8 @@ class OperationTable:
             following = added.get(after) or self._described.get(after)
             if following and not instruction.mnemonic.startswith(_NEVER_FALL_THROUGH):
                 operation.following = following.operation
+                if operation.kind == following.operation.kind == Kind.VECTOR_MEMORY:
+                    following.operation.is_in_clause = True
                 if _is_private(following) and not _ends_run(instruction, operation):
                     operation.run = 1 + following.operation.run % _LONGEST_RUN
             added[address] = Described(instruction, operation)

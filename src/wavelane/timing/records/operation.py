@@ -110,6 +110,7 @@ class Tally(Struct):
     conflicts: int  # cycles of the LDS beyond the fewest possible
     lines: int  # of cache that it asked for
     fewest_lines: int
+    scatter_cycles: int
     l2_misses: int
     latency: int
     cycles: Array[int] = inline(REASONS)
@@ -151,5 +152,6 @@ class Operation(Struct):
     amount: int  # what its kind needs to know: a priority, a hint, bits of `Control`, dwords that it moves
     amount_register: int  # the SGPR that holds the amount instead, or -1
     scope: int  # of a cache instruction
+    is_in_clause: bool  # it follows another vector memory instruction
     is_streaming: bool  # its data is not expected to be used again
     clock: int
