@@ -44,6 +44,7 @@ def code_data(profile: ProfileRecord, names: SourceNames, budget: int) -> Markup
         document = {
             "waveSize": profile.launch.wave_size,
             "waveCycles": profile.wave_cycles,
+            "bottleneckPc": profile.problems[0].pc,
             "executed": len(profile.by_instruction),
             "reasons": [
                 {"name": clipped(name), "colour": reasons.colour(name), "meaning": reasons.meaning(name)}

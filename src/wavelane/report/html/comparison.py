@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wavelane.profiles.comparison import Comparison, Figure
+from wavelane.profiles.comparison import Comparison, Entry, Figure
 from wavelane.report.html.rendering import render_page
 
 MOST_ENTRIES = 32
@@ -30,8 +30,12 @@ def comparison_page(comparison: Comparison) -> str:
         colours=[_COLOURS[index % len(_COLOURS)] for index in range(len(entries))],
         noticeable=_NOTICEABLE,
         sections=sections,
-        notes=list(dict.fromkeys(f"{each.label}: {note}" for each in entries for note in each.notes)),
+        notes=list(dict.fromkeys(_attributed(note, each) for each in entries for note in each.notes)),
     )
+
+
+def _attributed(note: str, entry: Entry) -> str:
+    return note if note.startswith(entry.gpu) else f"{entry.label}: {note}"
 
 
 def _row(figure: Figure) -> _Row:

@@ -17,6 +17,7 @@ from wavelane.report.html.timeline import timeline_data
 # Characters for the code, and as many for the timeline. A notebook keeps every output in its own file.
 _PAGE_BUDGET = 2_000_000
 _NOTEBOOK_BUDGET = 300_000
+_SCRIPTS = ("data", "rows", "details", "code", "tracks", "bins", "painter", "timeline", "chip", "profile")
 
 
 def profile_page(profile: ProfileRecord, timeline: Timeline) -> str:
@@ -38,7 +39,7 @@ def _summary(profile: ProfileRecord) -> dict[str, Any]:
         "units": {name: share for name, share in profile.utilisation.items() if name not in levels},
         "levels": {name: share for name, share in profile.utilisation.items() if name in levels},
         "stalls": {name: cycles / profile.wave_cycles for name, cycles in stalls if cycles},
-        "notes": [*profile.warnings, *profile.notes, *profile.occupancy.notes],
+        "notes": [*profile.warnings, *profile.notes],
     }
 
 
@@ -47,7 +48,7 @@ def _page(profile: ProfileRecord, timeline: Timeline, budget: int) -> str:
     return render_page(
         "profile",
         styles=["summary", "code", "timeline", "charts", "chip"],
-        scripts=["data", "rows", "details", "code", "tracks", "painter", "timeline", "chip", "profile"],
+        scripts=_SCRIPTS,
         instructions={each.pc: each for each in profile.by_instruction},
         code_data=code_data(profile, summary["names"], budget),
         timeline_data=timeline_data(timeline, budget),

@@ -9,12 +9,12 @@ class _Reason(NamedTuple):
 
 
 _REASONS = {
-    "issuing": _Reason("green", "at work"),
-    "dependency": _Reason("yellow", "an earlier result"),
-    "busy pipe": _Reason("orange", "its unit"),
-    "lost arbitration": _Reason("pink", "its turn"),
-    "barrier": _Reason("purple", "the rest of its group"),
-    "fetch": _Reason("brown", "the next instruction"),
+    "issuing": _Reason("green", "doing work"),
+    "dependency": _Reason("yellow", "needs a result"),
+    "busy pipe": _Reason("orange", "its unit is taken"),
+    "lost arbitration": _Reason("pink", "another wave went"),
+    "barrier": _Reason("purple", "needs its group"),
+    "fetch": _Reason("brown", "needs its code"),
     "sleep": _Reason("grey", "asked to pause"),
     "vmcnt": _Reason("blue", "vector memory"),
     "loadcnt": _Reason("blue", "vector loads"),

@@ -57,7 +57,7 @@ def roofline(profile: ProfileRecord) -> Roofline | None:
     intensities = LogAxis(min(marks, default=1) / 8, max(marks, default=1) * 8, 64, 700)
     floor = 10 ** math.floor(math.log10(min(achieved / 2, peak / 50)))
     rates = LogAxis(floor, max(peak, achieved) * 2.5, 330, 10)
-    unit = "FLOP" if floating and not work.name.startswith("matrix i") else "op"
+    unit = "FLOP" if floating and not work.name.startswith("matrix i") else "OP"
     return Roofline(work, unit, achieved, slopes, intensities, rates)
 
 

@@ -12,7 +12,7 @@ from wavelane.report.html import reasons
 from wavelane.report.html.packing import packed_within
 from wavelane.report.html.rendering import clipped
 
-MOST_EVENTS = 400_000
+MOST_EVENTS = 250_000
 MOST_CUS = 16
 
 

@@ -21,8 +21,8 @@ class CodeView {
       (number) => this.chooseLine(this.shownFile, number),
     );
     this.listFiles();
-    this.isa.show(program.instructions);
-    if (this.hottest) this.chooseInstruction(this.hottest);
+    this.isa.hold(program.instructions);
+    if (this.hottest) this.chooseInstruction(program.byPc.get(program.bottleneckPc) ?? this.hottest);
     addEventListener("anchor", (event) => this.open(event.detail));
   }
 
@@ -32,7 +32,10 @@ class CodeView {
     const readable = all.filter(([, file]) => file.numbers.length);
     const choice = byId("source-file");
     for (const [number, file] of readable) choice.add(new Option(file.name, number));
-    choice.addEventListener("change", () => this.showFile(Number(choice.value)));
+    choice.addEventListener("change", () => {
+      this.showFile(Number(choice.value));
+      this.source.draw();
+    });
     byId("source").hidden = !readable.length;
     if (readable.length) this.showFile(Number(choice.value));
     const lastLine = instructions.reduce((last, each) => Math.max(last, each.line), 1000);
@@ -52,7 +55,7 @@ class CodeView {
     if (number === this.shownFile || !file?.numbers.length) return;
     this.shownFile = byId("source-file").value = number;
     this.hottestLine = Object.values(file.costs).reduce((most, cost) => Math.max(most, sum(cost.cycles)), 1);
-    this.source.show(file.numbers);
+    this.source.hold(file.numbers);
   }
 
   open(anchor) {
@@ -61,7 +64,7 @@ class CodeView {
     const instruction = pc && this.program.byPc.get(parseInt(pc, 16));
     if (instruction) this.chooseInstruction(instruction);
     if (place) this.chooseLine(Number(place.file), Number(place.line));
-    if (pc || place) byId("code").scrollIntoView();
+    if (pc || place) scrollToSection("code");
   }
 
   chooseInstruction(instruction) {

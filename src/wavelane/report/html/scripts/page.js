@@ -36,8 +36,13 @@ function showTooltip(pointer, text) {
 addEventListener("pointermove", (event) => showTooltip(event, event.target.closest?.("[data-tip]")?.dataset.tip));
 addEventListener("scroll", (event) => showTooltip(event, ""), true);
 
+/** scrollIntoView would also scroll a notebook around the page. */
+function scrollToSection(id) {
+  if (byId(id)) scrollBy(0, byId(id).getBoundingClientRect().top - document.querySelector("nav").offsetHeight - 12);
+}
+
 function announceAnchor(anchor) {
-  byId(anchor.slice(1))?.scrollIntoView();
+  scrollToSection(anchor.slice(1));
   dispatchEvent(new CustomEvent("anchor", { detail: anchor }));
 }
 

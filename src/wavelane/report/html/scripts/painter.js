@@ -1,10 +1,10 @@
 // Draws tracks on the timeline's canvas.
 
 const GUTTER = 168;
+const RIGHT_MARGIN = 14;
 const RULER_HEIGHT = 30;
 const TRACK_HEIGHT = 15;
 const GROUP_GAP = 9;
-const BIN_WIDTH = 2;
 const NARROWEST_LABEL = 34;
 
 /** A canvas takes no CSS variables, so an element resolves them. */
@@ -18,7 +18,7 @@ function resolvedColour(name) {
 
 class Painter {
   constructor(canvas, trace, program) {
-    Object.assign(this, { canvas, trace, program });
+    Object.assign(this, { canvas, trace, program, width: 1 });
     // The option keeps the canvas on the CPU, which is quicker for so many tiny rectangles.
     this.pen = canvas.getContext("2d", { willReadFrequently: true });
     this.font = `10px ${getComputedStyle(canvas).getPropertyValue("--mono")}`;
@@ -42,13 +42,11 @@ class Painter {
     this.canvas.style.height = `${Math.max(top, 2 * RULER_HEIGHT) + GROUP_GAP}px`;
   }
 
-  get width() {
-    return Math.max(1, this.canvas.clientWidth - GUTTER - 14);
-  }
-
   paint(from, span) {
     const { canvas, pen } = this;
-    Object.assign(this, { from, span, scale: this.width / span });
+    if (!canvas.clientHeight) return;
+    const width = Math.max(1, canvas.clientWidth - GUTTER - RIGHT_MARGIN);
+    Object.assign(this, { from, span, width, scale: width / span });
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
@@ -57,7 +55,9 @@ class Painter {
     this.letterWidth = pen.measureText("m").width;
     pen.translate(GUTTER, 0);
     this.paintRuler();
-    for (const track of this.tracks) this.paintTrack(track);
+    const bins = new Bins(this.width, canvas.clientHeight, this.colours);
+    for (const track of this.tracks) this.paintTrack(track, bins);
+    bins.drawWith(pen);
     if (!this.tracks.length) this.write("No wave ran on this CU in these cycles.", 0, RULER_HEIGHT + 12, "muted");
   }
 
@@ -88,20 +88,20 @@ class Painter {
     }
   }
 
-  paintTrack(track) {
+  paintTrack(track, bins) {
     const { start, end, what } = this.trace.events;
+    const { from, scale, width } = this;
     const middle = track.top + TRACK_HEIGHT / 2;
     if (track.startsGroup) this.write(track.group, 14 - GUTTER, middle, "ink");
     this.write(track.label, -8 - track.label.length * this.letterWidth, middle, track.isPipe ? "ink" : "muted");
-    const bins = new Bins(this.width, this.colours.length);
-    for (const event of this.trace.between(track, this.from, this.from + this.span)) {
-      const left = Math.max(0, (start[event] - this.from) * this.scale);
-      const right = Math.min(this.width, (end[event] - this.from) * this.scale);
-      const isNarrow = (end[event] - start[event]) * this.scale < BIN_WIDTH;
+    for (const event of this.trace.between(track, from, from + this.span)) {
+      const left = Math.max(0, (start[event] - from) * scale);
+      const right = Math.min(width, (end[event] - from) * scale);
+      const isNarrow = (end[event] - start[event]) * scale < BIN_WIDTH;
       bins.add(left, right, what[event], isNarrow);
       if (!isNarrow) this.paintEvent(track, event, Math.round(left), Math.round(right) - Math.round(left));
     }
-    this.paintBins(track, bins);
+    bins.finishTrack(track.top, TRACK_HEIGHT - 1);
   }
 
   paintEvent(track, event, left, width) {
@@ -117,43 +117,5 @@ class Painter {
     if (label.length > room && this.scale < 4) return;
     const shown = label.length > room ? `${label.slice(0, room - 1)}…` : label;
     this.write(shown, left + 3, track.top + TRACK_HEIGHT / 2, "on-colour");
-  }
-
-  /** Events that are too narrow to see are stacked by their share, so that none hides another. */
-  paintBins(track, bins) {
-    const height = TRACK_HEIGHT - 1;
-    for (const bin of bins.crowded) {
-      const shares = bins.sharesOf(bin);
-      const whole = Math.max(1, sum(shares));
-      let [filled, bottom] = [0, track.top + height];
-      shares.forEach((share, what) => {
-        if (!share) return;
-        filled += share / whole;
-        const top = track.top + height - Math.max(1, Math.round(filled * height));
-        if (top < bottom) this.fill(this.colours[what], bin * BIN_WIDTH, top, BIN_WIDTH, bottom - top);
-        bottom = top;
-      });
-    }
-  }
-}
-
-/** How much of each narrow column of a track every kind of event covers. */
-class Bins {
-  constructor(width, kinds) {
-    this.kinds = kinds;
-    this.shares = new Float32Array((Math.ceil(width / BIN_WIDTH) + 1) * kinds);
-    this.crowded = new Set();
-  }
-
-  add(left, right, what, isNarrow) {
-    const [from, to] = [left / BIN_WIDTH, right / BIN_WIDTH];
-    for (let bin = Math.floor(from); bin < to; bin++) {
-      this.shares[bin * this.kinds + what] += Math.min(to, bin + 1) - Math.max(from, bin);
-      if (isNarrow) this.crowded.add(bin);
-    }
-  }
-
-  sharesOf(bin) {
-    return this.shares.subarray(bin * this.kinds, (bin + 1) * this.kinds);
   }
 }

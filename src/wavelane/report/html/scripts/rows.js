@@ -8,8 +8,8 @@ class Rows {
   constructor(scroller, build, choose) {
     Object.assign(this, { scroller, build, items: [], current: 0 });
     this.sheet = scroller.appendChild(element("div", ""));
-    scroller.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(scroller);
+    scroller.addEventListener("scroll", () => this.drawIfMoved());
+    addEventListener("resize", () => this.drawIfMoved());
     scroller.addEventListener("click", (event) => {
       const row = event.target.closest(".row");
       if (!row || event.target.closest("a") || !getSelection().isCollapsed) return;
@@ -25,10 +25,10 @@ class Rows {
     });
   }
 
-  show(items) {
+  /** They appear with the next `draw`. */
+  hold(items) {
     this.items = items;
     this.sheet.style.height = `${items.length * ROW_HEIGHT}px`;
-    this.draw();
   }
 
   /** Scrolls only if the row is out of sight. */
@@ -42,6 +42,11 @@ class Rows {
     }
   }
 
+  drawIfMoved() {
+    const { scrollTop, clientHeight } = this.scroller;
+    if (scrollTop < this.drawnTop || scrollTop + clientHeight > this.drawnBottom) this.draw();
+  }
+
   draw() {
     const { scrollTop, clientHeight } = this.scroller;
     const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
@@ -53,5 +58,6 @@ class Rows {
       return row;
     });
     this.sheet.replaceChildren(...rows);
+    Object.assign(this, { drawnTop: first * ROW_HEIGHT, drawnBottom: end * ROW_HEIGHT });
   }
 }

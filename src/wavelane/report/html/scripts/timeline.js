@@ -13,7 +13,7 @@ class TimelineView {
     this.listenToPointer();
     this.painter.arrange(trace.tracksOf(trace.cus[0]));
     this.look(trace.start, Infinity);
-    new ResizeObserver(() => this.repaint()).observe(this.canvas);
+    addEventListener("resize", () => this.repaint());
     addEventListener("themechange", () => {
       this.painter.readTheme();
       this.repaint();

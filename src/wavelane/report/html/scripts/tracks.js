@@ -1,6 +1,10 @@
 // The timeline's events, as timeline.py wrote them, sorted into one track for each wave slot and pipe.
 
 const STORED_AS_DIFFERENCES = ["cu", "simd", "slot", "wave", "pc", "start"];
+// Tracks are keyed by one number that sorts them. These are beyond any chip's counts of slots and SIMDs.
+const FIRST_PIPE_TRACK = 512;
+const TRACKS_PER_GROUP = 1024;
+const SHARED_GROUP = 1024;
 
 function readColumn(bytes, count, width, isDifferences) {
   const column = new Float64Array(count);
@@ -24,23 +28,24 @@ class Trace {
       this.events[name] = readColumn(bytes.subarray(offset), this.count, width, STORED_AS_DIFFERENCES.includes(name));
       offset += width * this.count;
     }
-    this.events.end = this.events.start.map((start, index) => start + this.events.length[index]);
+    const { start, length } = this.events;
+    const end = (this.events.end = new Float64Array(this.count));
+    for (let index = 0; index < end.length; index++) end[index] = start[index] + length[index];
   }
 
   /** Each SIMD's slots and then its pipes; last, the pipes that the SIMDs share. */
   tracksOf(cu) {
     const { simd, slot, what } = this.events;
     const isShared = this.names.map((name) => this.cuUnits.includes(name));
-    const [firstPipe, perGroup, sharedGroup] = [512, 1024, 1024];
     const tracks = new Map();
     for (let event = 0; event < this.count; event++) {
       if (this.events.cu[event] !== cu) continue;
       const isPipe = what[event] >= this.firstUnit;
-      const group = isPipe && isShared[what[event]] ? sharedGroup : simd[event];
-      const order = group * perGroup + (isPipe ? firstPipe + what[event] : slot[event]);
+      const group = isPipe && isShared[what[event]] ? SHARED_GROUP : simd[event];
+      const order = group * TRACKS_PER_GROUP + (isPipe ? FIRST_PIPE_TRACK + what[event] : slot[event]);
       if (!tracks.has(order)) {
         const label = isPipe ? this.names[what[event]] : `slot ${slot[event]}`;
-        tracks.set(order, { order, isPipe, label, group: group === sharedGroup ? "CU" : `SIMD ${group}`, members: [] });
+        tracks.set(order, { order, isPipe, label, group: group === SHARED_GROUP ? "CU" : `SIMD ${group}`, members: [] });
       }
       tracks.get(order).members.push(event);
     }
@@ -61,7 +66,8 @@ class Trace {
   between(track, from, to) {
     const first = firstWhere(track.members.length, (index) => track.reach[index] > from);
     const end = firstWhere(track.members.length, (index) => this.events.start[track.members[index]] > to);
-    return track.members.slice(first, end).filter((event) => this.events.end[event] > from);
+    const found = track.members.slice(first, end);
+    return track.isPipe ? found.filter((event) => this.events.end[event] > from) : found;
   }
 }
 
