@@ -70,6 +70,7 @@ class L2(SlicedCache):
     """`size` is the whole chip's, and `slices` one die's."""
 
     per_die: bool = flag()
+    survives_launches: bool = flag()  # otherwise the driver empties it after each
     scatters: bool = flag()  # lines fall into sets at random, so some sets overflow before the cache is full
     write_latency: int = cycles()  # beyond that of a read
     partial_write_cycles: float = cycles()  # of a slice, for a write that fills its 32-byte sectors in part

@@ -217,4 +217,5 @@ def _clear(record: Struct) -> None:
 
 def _shares(array: Array[Any], counts: NDArray[np.int64]) -> NDArray[np.int64]:
     """Where each of some owners' items begin."""
-    return addresses_of(array, int(counts.sum())).take(counts.cumsum() - counts)
+    firsts: NDArray[np.int64] = counts.cumsum() - counts
+    return addresses_of(array, int(counts.sum()))[firsts]

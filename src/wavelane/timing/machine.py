@@ -104,7 +104,7 @@ class Machine:
                 for array in range(min(arrays, len(wgps))):
                     self._connect_array(wgps[array::arrays], l2s[index % len(l2s)])
         self.gpu.set(l2s=self._arena.refs(Cache, l2s), l2_count=len(l2s))
-        upper = self._upper_caches
+        upper = self._upper_caches + ([] if hardware.l2.survives_launches else l2s)
         self.gpu.set(upper_caches=self._arena.refs(Cache, upper), upper_cache_count=len(upper))
 
     def _connect_array(self, wgps: list[int], l2: Cache) -> None:

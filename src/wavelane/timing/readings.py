@@ -95,7 +95,8 @@ class Readings:
     @property
     def queued_seconds(self) -> float:
         """Between queued launches, written data can stay in an L2 that all CUs share, if it fits."""
-        is_drained = self.launch.overflowed_l2 or self.machine.gpu.l2_count > 1
+        is_kept = self.machine.gpu.l2_count == 1 and self.machine.chip.hardware.l2.survives_launches
+        is_drained = self.launch.overflowed_l2 or not is_kept
         return self._with_overhead(
             self.machine.chip.hardware.launch.queued_overhead_ns, is_drained=is_drained
         )

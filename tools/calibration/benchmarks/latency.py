@@ -35,6 +35,7 @@ class Chain:
         hops = range(int(self._length * 0.618), self._length + 1)
         self._hop = next(hop for hop in hops if math.gcd(hop, self._length) == 1)
         self._starts = np.random.default_rng(0).integers(self._length, size=self._strands, dtype=np.uint32)
+        self._starts[0] = 0
         self._chase = bench.kernel("latency.hip", "chase")
 
     def follow(self, first: int, loads: int, end: np.ndarray | None = None) -> Launch:

@@ -6,7 +6,7 @@ of tags, or different words from one bank of data.
 
 from wavelane.engine.state import LoggedPiece
 from wavelane.timing.memory.banks import add_unit, busiest_bank, granule_shift, recall
-from wavelane.timing.native import lowest_one, native
+from wavelane.timing.native import count_ones, lowest_one, native
 from wavelane.timing.records import Gpu
 from wavelane.timing.records.memory import SECTOR_SHIFT, Pattern, WantedLine
 
@@ -99,6 +99,9 @@ def _list_lines(pattern: Pattern, size: int, line_shift: int) -> None:
                 repeats += pattern.enabled >> other & (pattern.offsets[other] == offset)
         line.repeats = max(line.repeats, repeats)
         pattern.useful_bytes += size * (repeats == 1)
+    pattern.sector_bytes = 0
+    for index in range(pattern.line_count):
+        pattern.sector_bytes += count_ones(pattern.lines[index].sectors) << SECTOR_SHIFT
 
 
 @native
@@ -114,10 +117,11 @@ def coalesce(gpu: Gpu, piece: LoggedPiece, enabled: int, base: int, line_shift: 
 
 @native
 def fewest_lines(pattern: Pattern, line_shift: int) -> int:
-    """Consecutive data that only straddles a line more counts as perfect."""
+    """An access counts as perfect if it only straddles a line more, or takes whole halves of lines."""
     fewest = (pattern.useful_bytes - 1 >> line_shift) + 1
     is_dense = pattern.line_count == fewest + 1 and abs(pattern.lines[fewest].number) == fewest
-    return pattern.line_count if is_dense else min(fewest, pattern.line_count)
+    takes_halves = pattern.line_count <= 2 * fewest and pattern.useful_bytes == pattern.sector_bytes
+    return pattern.line_count if is_dense or takes_halves else min(fewest, pattern.line_count)
 
 
 @native

@@ -143,7 +143,7 @@ def forget(cache: Cache, physical: int) -> None:
 
 @native
 def invalidate(cache: Cache) -> None:
-    """Empty a cache that writes through."""
+    """Empty a cache that has no dirty lines."""
     if cache.holds_lines:
         for word in range(cache.level.sets * cache.level.index_words):
             cache.index[word] = 0

@@ -146,6 +146,7 @@ class Pattern(Struct):
     conflicts: int
     line_count: int
     useful_bytes: int
+    sector_bytes: int
     lines: Array[WantedLine] = inline(2 * MOST_LANES)  # a lane can straddle two
     offsets: Array[int] = inline(MOST_LANES)
 
