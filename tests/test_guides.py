@@ -276,3 +276,7 @@ def test_the_guide_quotes_the_kernels_as_they_are():
     quoted = [line.strip() for block in blocks_of(TUNING, "cpp") for line in block.splitlines()]
     assert quoted
     assert [line for line in quoted if line not in sources] == []
+
+
+def test_the_other_steps_compile_for_a_chip_without_matrix_cores():
+    wavelane("disasm", ROOT / "examples/tuning/sgemm/blocked.toml", "--gpu", "rx6900xt").succeeded()

@@ -64,6 +64,7 @@ __global__ void __launch_bounds__(SIDE * SIDE) blocked(const float* a, const flo
 
 // Each of the four waves gives a quarter of the tile to its matrix core. One instruction multiplies 32 x 2
 // by 2 x 32 values, of which a lane supplies one each, so two values from LDS feed 32 multiply-adds.
+#if __has_builtin(__builtin_amdgcn_mfma_f32_32x32x2f32)  // CDNA only
 using Sums = float __attribute__((ext_vector_type(16)));
 
 __global__ void __launch_bounds__(SIDE * SIDE) matrix(const float* a, const float* b, float* c) {
@@ -87,3 +88,4 @@ __global__ void __launch_bounds__(SIDE * SIDE) matrix(const float* a, const floa
   for (int i = 0; i < 16; i++)  // the halves of a wave take turns at four rows
     c[(top + wave_top + i / 4 * 8 + half * 4 + i % 4) * N + left + wave_left + line] = sums[i];
 }
+#endif
