@@ -107,7 +107,8 @@ def test_the_roofline_sets_operations_against_bytes(dram_bytes, intensity, roof)
     chart = roofline(
         dataclasses.replace(
             transpose_profile(),
-            cycles=1000,
+            cycles=750,
+            write_back_seconds=250e-9,
             clock_mhz=1000,
             arithmetic=(Arithmetic("FP32", 2000, 1e12), Arithmetic("FP16", 3000, 2e12)),
             memory=(MemoryLevel("DRAM", 1 << 30, 1, dram_bytes // 2, dram_bytes // 2, 0, 0, 1e11),),

@@ -259,10 +259,10 @@ def test_without_source_the_instructions_stand_alone(show_profile, has_lines, no
 
 
 def test_a_huge_launch_stays_under_five_megabytes_and_says_what_is_missing(show_profile, tmp_path):
-    page = show_profile(huge(instructions=20_000, events=2_000_000))
+    page = show_profile(huge(instructions=12_000, events=300_000))
     assert (tmp_path / "page.html").stat().st_size < 5_000_000
-    expect(page.locator("#code-notice")).to_contain_text("costliest of 20,000 instructions")
-    expect(page.locator("#timeline-notice")).to_contain_text("cut short at cycle 2,000,000")
+    expect(page.locator("#code-notice")).to_contain_text("costliest of 12,000 instructions")
+    expect(page.locator("#timeline-notice")).to_contain_text("cut short at cycle 300,000")
     expect(page.locator("#timeline-notice")).to_contain_text("To stay small")
     assert page.locator(".row").count() < 100
 

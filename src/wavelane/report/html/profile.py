@@ -11,7 +11,7 @@ from wavelane.report.html.code import code_data
 from wavelane.report.html.files import SourceNames
 from wavelane.report.html.occupancy import occupancy_chart
 from wavelane.report.html.rendering import render, render_page
-from wavelane.report.html.roofline import roofline
+from wavelane.report.html.roofline import roofline, working_seconds
 from wavelane.report.html.timeline import timeline_data
 
 # Characters for the code, and as many for the timeline. A notebook keeps every output in its own file.
@@ -54,6 +54,7 @@ def _page(profile: ProfileRecord, timeline: Timeline, budget: int) -> str:
         timeline_data=timeline_data(timeline, budget),
         residents=occupancy_chart(profile),
         roofline=roofline(profile),
+        working_seconds=working_seconds(profile),
         dies=dies_of(profile.by_cu),
         most_cus=MOST_DRAWN_CUS,
         **summary,

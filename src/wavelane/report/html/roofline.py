@@ -36,6 +36,11 @@ class Roofline:
         return min(lower, key=allowed.__getitem__, default=None)
 
 
+def working_seconds(profile: ProfileRecord) -> float:
+    """Memory works on after the last wave. Without that time, its rates could exceed their peaks."""
+    return profile.kernel_seconds + profile.write_back_seconds
+
+
 def roofline(profile: ProfileRecord) -> Roofline | None:
     """For the precision that takes the longest at its peak rate. None without any vector arithmetic."""
     floating = [each for each in profile.arithmetic if each.operations > 0 and each.peak_per_second > 0]
@@ -51,7 +56,7 @@ def roofline(profile: ProfileRecord) -> Roofline | None:
             slopes.append(
                 Slope(level.name, _LEVEL_COLOURS[level.name], level.peak_bytes_per_second, intensity)
             )
-    achieved, peak = work.operations / profile.kernel_seconds, work.peak_per_second
+    achieved, peak = work.operations / working_seconds(profile), work.peak_per_second
     marks = [peak / each.bytes_per_second for each in slopes]
     marks += [each.intensity for each in slopes if each.intensity]
     intensities = LogAxis(min(marks, default=1) / 8, max(marks, default=1) * 8, 64, 700)

@@ -109,7 +109,7 @@ class CodeView {
     const { pc, issues, active_lanes, lds_conflicts, cache_lines, fewest_lines } = instruction;
     const mean = (total, isBad) => cell(total ? compact(Number((total / issues).toFixed(1))) : "", isBad ? "warn" : "");
     const causes = instruction.waited_for.slice(0, LINKS_IN_ROW);
-    const links = causes.map((cause) => linkTo(anchorOf(cause.pc), `↑${hex(cause.pc)}`));
+    const links = causes.map((cause) => linkTo(anchorOf(cause.pc), `${cause.pc < pc ? "↑" : "↓"}${hex(cause.pc)}`));
     const row = element(
       "div",
       "row",
