@@ -36,4 +36,4 @@ def require_room_for(chip: Chip) -> None:
 
 
 def _bytes_for(cache: Tags, slices: int) -> int:
-    return cache.size // cache.line * (Line.SIZE + 2 * WORD_BYTES) + slices * cache.misses * WORD_BYTES
+    return cache.size // cache.line * (Line.SIZE + 4 * WORD_BYTES) + slices * cache.misses * WORD_BYTES

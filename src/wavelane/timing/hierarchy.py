@@ -4,7 +4,7 @@ import random
 
 from wavelane.chips import Chip
 from wavelane.chips.memory_sections import SlicedCache, Tags
-from wavelane.engine.state import MOST_LANES
+from wavelane.engine.state import CACHE_LINE, MOST_LANES, round_up
 from wavelane.semantics.wave import Scope
 from wavelane.timing.native import Arena
 from wavelane.timing.native.columns import addresses_of, fill
@@ -65,18 +65,22 @@ class Hierarchy:
             arena.array(int, level.sets * level.index_words),
             arena.array(Line, level.sets * level.ways),
         )
-        return arena.new(Cache, level=level, below=below, index=index, lines=lines, slices=slices)
+        return arena.new(
+            Cache, level=level, below=below, index=index, index_bytes=index, lines=lines, slices=slices
+        )
 
     def _cycles(self, nanoseconds: float) -> int:
         return round(nanoseconds * self.cycles_per_ns)
 
     def _add_level(self, name: str, tags: Tags, latency: int, copies: int = 1, **more: object) -> Level:
+        way_words = -(-tags.ways // WORD_BYTES)
         self.levels[name] = self._arena.new(
             Level,
             line_shift=log2(tags.line),
             sets=tags.size // copies // (tags.line * tags.ways),
             ways=tags.ways,
-            index_words=1 + -(-tags.ways // WORD_BYTES),
+            way_words=way_words,
+            index_words=round_up(1 + 3 * way_words, CACHE_LINE // WORD_BYTES if way_words > 1 else 1),
             slices=1,
             most_misses=tags.misses,
             latency=latency,

@@ -1,11 +1,12 @@
 """Which lines a cache holds. Each set replaces its least recently used.
 
-A set's lines form a ring in the order of use. Its index has the oldest way, and then a byte of each way's
-tag, so that eight ways are searched at once.
+A set's lines form a ring in the order of use. Its index has a word for the oldest way, and then three rows
+with a byte for each way: a signature of its tag, so that eight are searched at once, and its two neighbours.
 """
 
 from wavelane.timing.memory.links import spread
 from wavelane.timing.native import lowest_one, native, prefetch
+from wavelane.timing.native.structs import WORD_BYTES
 from wavelane.timing.records.memory import Cache, Line
 
 DIRTY_SECTORS = 0xFF
@@ -14,6 +15,7 @@ ARRIVAL_SHIFT = 9
 
 _LOW_BITS = 0x0101_0101_0101_0101
 _SEVEN_BITS = 0x7F * _LOW_BITS
+_SIGNATURES, _OLDER, _NEWER = range(3)
 _MIXER = 0x2545_F491_4F6C_DD1D
 
 
@@ -30,9 +32,9 @@ def _signature(number: int) -> int:
 
 
 @native
-def _sign(cache: Cache, row: int, way: int, signature: int) -> None:
-    word, shift = row * cache.level.index_words + 1 + (way >> 3), (way & 7) << 3
-    cache.index[word] = cache.index[word] & ~(0xFF << shift) | signature << shift
+def _byte(cache: Cache, row: int, part: int, way: int) -> int:
+    level = cache.level
+    return (row * level.index_words + 1 + part * level.way_words) * WORD_BYTES + way
 
 
 @native
@@ -45,7 +47,7 @@ def _matches(cache: Cache, row: int, word: int, number: int) -> int:
 @native
 def _way_of(cache: Cache, row: int, number: int) -> int:
     level = cache.level
-    for word in range(level.index_words - 1):
+    for word in range(level.way_words):
         matches = _matches(cache, row, word, number)
         while matches:
             way = word << 3 | lowest_one(matches) >> 3
@@ -58,21 +60,21 @@ def _way_of(cache: Cache, row: int, number: int) -> int:
 @native
 def _older(cache: Cache, row: int, way: int) -> int:
     """Links are kept as differences from the neighbouring ways, so that zeros make a ring."""
-    ways = cache.level.ways
-    return cache.lines[row * ways + way].older ^ (way or ways) - 1
+    link: int = cache.index_bytes[_byte(cache, row, _OLDER, way)]
+    return link ^ (way or cache.level.ways) - 1
 
 
 @native
 def _newer(cache: Cache, row: int, way: int) -> int:
-    ways = cache.level.ways
-    return cache.lines[row * ways + way].newer ^ (way + 1 if way + 1 < ways else 0)
+    link: int = cache.index_bytes[_byte(cache, row, _NEWER, way)]
+    return link ^ (way + 1 if way + 1 < cache.level.ways else 0)
 
 
 @native
 def _link(cache: Cache, row: int, older: int, newer: int) -> None:
     ways = cache.level.ways
-    cache.lines[row * ways + newer].older = older ^ (newer or ways) - 1
-    cache.lines[row * ways + older].newer = newer ^ (older + 1 if older + 1 < ways else 0)
+    cache.index_bytes[_byte(cache, row, _OLDER, newer)] = older ^ (newer or ways) - 1
+    cache.index_bytes[_byte(cache, row, _NEWER, older)] = newer ^ (older + 1 if older + 1 < ways else 0)
 
 
 @native
@@ -104,7 +106,7 @@ def claim(cache: Cache, physical: int, is_streaming: bool) -> Line:
         line = cache.lines[row * level.ways + way]
         cache.evicted.number, cache.evicted.state = line.number, line.state
         line.number, line.state, cache.holds_lines = number, 0, True
-        _sign(cache, row, way, _signature(number))
+        cache.index_bytes[_byte(cache, row, _SIGNATURES, way)] = _signature(number)
     if not is_streaming:
         _make_newest(cache, row, way)
     return cache.lines[row * level.ways + way]
@@ -114,7 +116,7 @@ def claim(cache: Cache, physical: int, is_streaming: bool) -> Line:
 def prefetch_index(cache: Cache, physical: int) -> int:
     """Have the host load the index that a request will search. Gives its set."""
     row = _set_of(cache, physical >> cache.level.line_shift)
-    prefetch(cache.index, 8 * row * cache.level.index_words)
+    prefetch(cache.index, WORD_BYTES * row * cache.level.index_words)
     return row
 
 
@@ -123,7 +125,7 @@ def prefetch_line(cache: Cache, physical: int, row: int) -> None:
     """Then the line that it will most likely find or replace."""
     level = cache.level
     way = cache.index[row * level.index_words]
-    for word in range(level.index_words - 1):
+    for word in range(level.way_words):
         matches = _matches(cache, row, word, physical >> level.line_shift)
         way = word << 3 | lowest_one(matches) >> 3 if matches else way
     prefetch(cache.lines[row * level.ways + way], 0)
@@ -136,7 +138,7 @@ def forget(cache: Cache, physical: int) -> None:
     row = _set_of(cache, number)
     way = _way_of(cache, row, number)
     if way >= 0:
-        _sign(cache, row, way, 0)
+        cache.index_bytes[_byte(cache, row, _SIGNATURES, way)] = 0
         _make_newest(cache, row, way)
         cache.index[row * cache.level.index_words] = way
 

@@ -66,6 +66,12 @@ class Refs(Array[Item]):
         return _load(self.item, self.address + index * WORD_BYTES)  # type: ignore[no-any-return]
 
 
+class Bytes(ctypes.Array[ctypes.c_uint8]):
+    """For native code, which does not check the length."""
+
+    _type_, _length_ = ctypes.c_uint8, 1
+
+
 class Field:
     def __init__(self, owner: type, name: str, offset: int, *, is_inline: bool) -> None:
         self._owner, self._name, self.offset, self.is_inline = owner, name, offset, is_inline

@@ -1,7 +1,7 @@
 """Caches and DRAM."""
 
 from wavelane.engine.state import MOST_LANES, LoggedPiece
-from wavelane.timing.native import Array, Struct, inline
+from wavelane.timing.native import Array, Bytes, Struct, inline
 
 TICK_SHIFT = 16  # a cycle has 2^16 ticks, for units whose rate is no whole number of cycles
 SECTOR_SHIFT = 5
@@ -38,6 +38,7 @@ class Level(Struct):
     line_shift: int
     sets: int
     ways: int
+    way_words: int  # that hold a byte for each way
     index_words: int  # for each set
     stretch: int  # so many consecutive lines fall into consecutive sets; zero if all do
     slices: int
@@ -60,8 +61,6 @@ class Level(Struct):
 class Line(Struct):
     number: int
     state: int  # from the top: when its data arrives, whether it was fetched, and its dirty sectors
-    older: int
-    newer: int
 
 
 class Slice(Struct):
@@ -74,6 +73,7 @@ class Cache(Struct):
     level: Level
     below: "Cache | None"
     index: Array[int]  # see `tags.py`
+    index_bytes: Bytes  # the same
     lines: Array[Line]
     slices: Array[Slice]
     link: Link = inline()  # to the level below
