@@ -80,9 +80,7 @@ class ProfileRecord(Measurements):
     def notes(self) -> list[str]:
         if self.is_calibrated:
             return []
-        return [
-            f"{self.gpu} is uncalibrated: its latencies and rates are assumed, not fitted to measurements"
-        ]
+        return [f"{self.gpu} is uncalibrated: its latencies and bandwidths are assumed, not measured"]
 
     def to_dict(self) -> dict[str, Any]:
         stored = {each.name: _plain(getattr(self, each.name)) for each in dataclasses.fields(ProfileRecord)}

@@ -8,7 +8,7 @@ from tools.calibration.shortening import resident_groups, sliced_seconds, warm, 
 
 _PAIR_BYTES = 32
 _UNROLLED_PAIRS = 32
-_REREAD_WINDOW_BYTES = 1 << 20
+_REREAD_WINDOW_BYTES = 3 << 20  # waves drift apart only slowly
 _SHARED_GROUPS = {"shared_cache_read_a": 100_000, "shared_cache_read_b": 200_000}
 _SHARED_FILLS = 2  # each group reads hundreds of kilobytes
 _STRIDE_ITERATIONS = 147_456
@@ -54,7 +54,8 @@ def shared_cache_read(bench: Bench, row: Row) -> float:
 
     groups = _SHARED_GROUPS[row.benchmark]
     warm(bench, [data])
-    window = bench.shortened(_SHARED_FILLS * resident_groups(part(0, 1)))
+    fills = _SHARED_FILLS * (4 if data.nbytes <= bench.hardware.l2.size else 1)
+    window = bench.shortened(fills * resident_groups(part(0, 1)))
     seconds = sliced_seconds(bench, part, window, groups, primer=part(regions - 1, 1))
     return groups * (row.count("kib_per_group") << 10) / seconds / 1e9
 

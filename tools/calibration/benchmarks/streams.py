@@ -55,7 +55,8 @@ def wrapped_stream(bench: Bench, row: Row) -> float:
     l2_bytes = bench.hardware.l2.size
     window = _fills(row, part) * resident_groups(part(0, 1))
     if not _is_read(row):  # both launches must end with as much to write back
-        window = max(window, blocks(WRITTEN_L2S * min(data.nbytes, l2_bytes), block * data.itemsize))
+        dirty_bytes = min(data.nbytes * bench.hardware.dies, l2_bytes)  # each die comes to hold its own copy
+        window = max(window, blocks(WRITTEN_L2S * dirty_bytes, block * data.itemsize))
 
     lap = blocks(data.size, block)
     if data.nbytes > l2_bytes:
