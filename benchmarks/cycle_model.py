@@ -2,17 +2,18 @@
 
 import statistics
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import wavelane as wl
-from benchmarks.rounds import best_times
+from benchmarks.rounds import best_times, timed_rounds
 from benchmarks.workloads import GROUP_SIZE, KERNELS, WORKLOADS
 
 CHIPS = ("vega64", "rx7900xtx", "mi300x")
-_LARGE_SGEMM_TILES = 6  # as a power of two
+_SHORT_SGEMM, _LONG_SGEMM = 5, 6  # tiles on a side, as powers of two
 
 
 def cycle_model(chip: str, engine: str, folder: Path) -> None:
@@ -29,15 +30,18 @@ def cycle_model(chip: str, engine: str, folder: Path) -> None:
         print(f"  {name:10} mean   {statistics.geometric_mean(rates):6.1f} M")
 
 
+def _sgemm(log2_tiles: int) -> Callable[..., wl.Profile]:
+    side, kernel = 16 << log2_tiles, wl.Gpu("rx7900xtx").compile(KERNELS)["sgemm"]
+    arguments = [*(np.zeros((side, side), np.float32) for _ in range(3)), side, log2_tiles]
+    return partial(kernel.profile, side**2 // GROUP_SIZE, GROUP_SIZE, arguments)
+
+
 def report(chip: str, engine: str, folder: Path) -> None:
-    side = 16 << _LARGE_SGEMM_TILES
-    arguments = [*(np.zeros((side, side), np.float32) for _ in range(3)), side, _LARGE_SGEMM_TILES]
-    launch = partial(
-        wl.Gpu("rx7900xtx").compile(KERNELS)["sgemm"].profile, side**2 // GROUP_SIZE, GROUP_SIZE, arguments
-    )
-    page = folder / "report.html"
-    bare, whole = best_times(
-        time.process_time, partial(launch, trace_cus=[]), lambda: launch().save_html(page), repeats=2
-    )
-    print(f"The report of a {side}^3 SGEMM on rx7900xtx: {page.stat().st_size / 1e6:.2f} MB")
-    print(f"  with it, the launch takes {whole / bare:.2f} times as long as with no timeline and no report")
+    page, launch = folder / "report.html", _sgemm(_SHORT_SGEMM)
+    actions = partial(launch, trace_cus=[]), lambda: launch().save_html(page)
+    rounds = timed_rounds(time.process_time, *actions, repeats=5)
+    cost = statistics.median(whole / bare for bare, whole in rounds)
+    print(f"A short SGEMM with its report takes {cost:.2f} times as long as with no timeline and no report")
+    profile = _sgemm(_LONG_SGEMM)()
+    profile.save_html(page)
+    print(f"The report of {profile.instructions:,} instructions has {page.stat().st_size / 1e6:.2f} MB")
