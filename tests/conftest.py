@@ -1,4 +1,34 @@
+import collections
 import os
+import re
+from pathlib import Path
 
 # An installed ROCm or Triton would change the code that every test compiles.
 os.environ["WAVELANE_ROCM"] = "none"
+
+USUAL_TARGETS = {"gfx900", "gfx942", "gfx1100", "gfx1201"}
+SWEEPS = (Path(__file__).parent / "instructions", Path(__file__).parent / "test_random_programs.py")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all-targets", action="store_true", help="test each instruction on all fifteen targets"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test that sweeps the targets runs on the usual ones, or on its first if it has none of those."""
+    if config.getoption("--all-targets"):
+        return
+    sweeps = collections.defaultdict(list)
+    for item in items:
+        target = re.search(r"gfx\w+", item.name.partition("[")[2])
+        if target and any(item.path.is_relative_to(path) for path in SWEEPS):
+            sweeps[item.path, item.originalname].append((target[0], item))
+    left_out = set()
+    for cases in sweeps.values():
+        targets = [target for target, _ in cases]
+        kept = USUAL_TARGETS.intersection(targets) or {targets[0]}
+        left_out.update(item for target, item in cases if target not in kept)
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]

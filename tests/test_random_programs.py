@@ -97,8 +97,10 @@ def outcomes() -> dict[str, list[Outcome]]:
 
 
 @pytest.fixture(scope="module")
-def few_outcomes() -> list[Outcome]:
-    return list(sweep([wl.Gpu(target) for target in OTHER_TARGETS], FEW_SEEDS))
+def few_outcomes(request) -> list[Outcome]:
+    """On the targets whose tests were selected."""
+    tests = [each for each in request.session.items if "few_outcomes" in each.fixturenames]
+    return list(sweep([wl.Gpu(each.callspec.params["target"]) for each in tests], FEW_SEEDS))
 
 
 def assert_all_agree(outcomes: list[Outcome], seeds: Iterable[int], folder: Path) -> None:

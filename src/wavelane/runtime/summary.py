@@ -103,7 +103,7 @@ def _instruction(reading: Reading, code: LoadedCode, chasing: set[int]) -> Instr
 
 
 def _with_places(instructions: list[InstructionProfile]) -> Iterator[InstructionProfile]:
-    """The compiler gives no line to an instruction that it merged from several. It joins the one before it."""
+    """The compiler gives no line to an instruction merged from several. It joins the one before it."""
     place = None
     for each in instructions:
         place = each.place or place
