@@ -3,7 +3,7 @@
 from wavelane.chips import Chip
 from wavelane.chips.memory_sections import Tags
 from wavelane.errors import InputError
-from wavelane.timing.native.structs import WORD_BYTES
+from wavelane.native.structs import WORD_BYTES
 from wavelane.timing.records.memory import Line
 
 LARGEST_MODEL = 8 << 30

@@ -5,10 +5,10 @@ import random
 from wavelane.chips import Chip
 from wavelane.chips.memory_sections import SlicedCache, Tags
 from wavelane.engine.state import CACHE_LINE, MOST_LANES, round_up
+from wavelane.native import Arena
+from wavelane.native.columns import addresses_of, fill
+from wavelane.native.structs import WORD_BYTES
 from wavelane.semantics.wave import Scope
-from wavelane.timing.native import Arena
-from wavelane.timing.native.columns import addresses_of, fill
-from wavelane.timing.native.structs import WORD_BYTES
 from wavelane.timing.operations.kinds import BEYOND_THE_L2
 from wavelane.timing.records.memory import (
     PATTERNS,

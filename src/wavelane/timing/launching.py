@@ -14,11 +14,11 @@ from wavelane.engine.groups import GroupLayout
 from wavelane.engine.host_memory import Block
 from wavelane.engine.library import library
 from wavelane.engine.state import CACHE_LINE, AccessLog, Context, round_up
+from wavelane.native import Arena, Array, Struct
+from wavelane.native.columns import addresses_of, fill, words_of
 from wavelane.occupancy import Usage
 from wavelane.timing.hierarchy import TICKS
 from wavelane.timing.machine import Machine
-from wavelane.timing.native import Arena, Array, Struct
-from wavelane.timing.native.columns import addresses_of, fill, words_of
 from wavelane.timing.operations.table import OperationTable
 from wavelane.timing.placement import SCRATCH_START
 from wavelane.timing.records import Die, Engine, Group, Host, Launch

@@ -9,11 +9,11 @@ from wavelane.chips import Chip
 from wavelane.engine.state import round_up
 from wavelane.isa import Feature
 from wavelane.isa.units import counter_limits
+from wavelane.native import Arena
+from wavelane.native.columns import addresses_of, fill
+from wavelane.native.structs import WORD_BYTES
 from wavelane.timing.footprint import require_room_for
 from wavelane.timing.hierarchy import TICKS, Hierarchy, ticks_for_a_byte
-from wavelane.timing.native import Arena
-from wavelane.timing.native.columns import addresses_of, fill
-from wavelane.timing.native.structs import WORD_BYTES
 from wavelane.timing.operations.describe import counters_by_slot
 from wavelane.timing.operations.hazards import VGPR_BANK_SIZE, tracks_vgprs
 from wavelane.timing.placement import PhysicalMemory

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wavelane.native.columns import column, words_of
 from wavelane.profiles.parts import CuLoad, MemoryLevel, OccupancyOverTime
 from wavelane.profiles.timeline import EVENT, Timeline
 from wavelane.timing.hierarchy import TICKS
 from wavelane.timing.launching import TraceRequest
-from wavelane.timing.native.columns import column, words_of
 from wavelane.timing.readings import CACHES, CU_UNITS, SIMD_UNITS, Readings
 from wavelane.timing.records.operation import REASONS, Kind, Resource
 from wavelane.timing.records.recording import STEPS

@@ -7,7 +7,7 @@ allocated or freed.
 from collections.abc import Iterable, Sequence
 
 from wavelane.engine.state import Window, round_up
-from wavelane.timing.native import Arena
+from wavelane.native import Arena
 from wavelane.timing.records.memory import ARGUMENTS_END, Memory, Region
 
 _PAGE = 2 << 20

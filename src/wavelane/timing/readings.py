@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from wavelane.isa import Instruction
+from wavelane.native.columns import column
+from wavelane.native.structs import WORD_BYTES
 from wavelane.timing.hierarchy import TICKS
 from wavelane.timing.machine import Machine
-from wavelane.timing.native.columns import column
-from wavelane.timing.native.structs import WORD_BYTES
 from wavelane.timing.operations.describe import counters_by_slot
 from wavelane.timing.operations.table import Described, OperationTable
 from wavelane.timing.records.memory import Traffic

@@ -8,9 +8,10 @@ from wavelane.engine.execution import Standstill, StandstillError
 from wavelane.engine.groups import Group
 from wavelane.engine.state import MOST_LOGGED_PIECES, Status
 from wavelane.errors import Unsupported
+from wavelane.native.loading import compiled
+from wavelane.timing.blocks.clock import advance
 from wavelane.timing.launching import Job, PreparedLaunch
 from wavelane.timing.machine import Machine
-from wavelane.timing.native.loading import compiled_model
 from wavelane.timing.records import Outcome
 
 # In instructions.
@@ -23,6 +24,12 @@ _STANDSTILLS = {
     Outcome.STUCK_AT_BARRIER: Standstill.BARRIER,
     Outcome.SPINNING: Standstill.SPINNING,
 }
+
+
+def compiled_model() -> Callable[[int, int], None]:
+    return compiled(
+        advance, "the cycle model", "timing/blocks/*.py", "timing/memory/*.py", "timing/records/*.py"
+    )
 
 
 class Simulation:

@@ -1,9 +1,9 @@
 """Holds waves at their group's barrier. The engine keeps count of who has arrived."""
 
 from wavelane.engine.state import Status
+from wavelane.native import call, lowest_one, native
 from wavelane.timing.blocks.sequencer import move_on
 from wavelane.timing.blocks.stalls import stall, wake
-from wavelane.timing.native import call, lowest_one, native
 from wavelane.timing.records import Gpu, Group, Wave
 from wavelane.timing.records.compute import NEVER
 from wavelane.timing.records.operation import Reason

@@ -1,9 +1,9 @@
 """Instructions that invalidate caches or write them back."""
 
+from wavelane.native import native
 from wavelane.timing.blocks.scalar_memory import count_scalar
 from wavelane.timing.memory.caches import clean
 from wavelane.timing.memory.tags import invalidate
-from wavelane.timing.native import native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.operation import Control
 

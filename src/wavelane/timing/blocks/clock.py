@@ -4,6 +4,7 @@ The SIMDs of a WGP take their turns in the exact order of time. WGPs meet only i
 away than the few cycles of a stride, so each runs that long on its own.
 """
 
+from wavelane.native import native
 from wavelane.timing.blocks.dispatcher import dispatch
 from wavelane.timing.blocks.lookahead import look_ahead
 from wavelane.timing.blocks.scheduler import serve
@@ -11,7 +12,6 @@ from wavelane.timing.blocks.standstill import suspect_spinning
 from wavelane.timing.memory.caches import clean
 from wavelane.timing.memory.dram import finish_writes
 from wavelane.timing.memory.tags import forget, invalidate
-from wavelane.timing.native import native
 from wavelane.timing.records import Gpu, Outcome, Wgp
 from wavelane.timing.records.compute import NEVER
 

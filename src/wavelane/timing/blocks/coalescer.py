@@ -5,8 +5,8 @@ of tags, or different words from one bank of data.
 """
 
 from wavelane.engine.state import LoggedPiece
+from wavelane.native import count_ones, lowest_one, native
 from wavelane.timing.memory.banks import add_unit, busiest_bank, granule_shift, recall
-from wavelane.timing.native import count_ones, lowest_one, native
 from wavelane.timing.records import Gpu
 from wavelane.timing.records.memory import SECTOR_SHIFT, Pattern, WantedLine
 

@@ -3,8 +3,8 @@
 An entry has the time of the end above the number of the operation, so that a wait knows what it waited for.
 """
 
+from wavelane.native import lowest_one, native
 from wavelane.timing.blocks.stalls import stall
-from wavelane.timing.native import lowest_one, native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.compute import COUNTER_DEPTH, WEAVE
 from wavelane.timing.records.operation import MOST_CAUSES, NUMBER_BITS, SLOTS, Reason, Tally

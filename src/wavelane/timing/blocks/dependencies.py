@@ -1,7 +1,7 @@
 """When the results of a wave's arithmetic can be used: its scoreboard, and the hints of s_delay_alu."""
 
+from wavelane.native import native
 from wavelane.timing.blocks.stalls import stall
-from wavelane.timing.native import native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.compute import HINT_DEPTH
 from wavelane.timing.records.operation import (

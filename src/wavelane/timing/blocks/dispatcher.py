@@ -4,6 +4,7 @@ Groups go to the dies in turn. Each die starts its own in order, on the next sha
 take one.
 """
 
+from wavelane.native import call, native
 from wavelane.timing.blocks.barriers import release_barrier
 from wavelane.timing.blocks.fetch import NO_LINE
 from wavelane.timing.blocks.recorder import count_wave
@@ -11,7 +12,6 @@ from wavelane.timing.blocks.registers import hold_vgprs
 from wavelane.timing.blocks.sequencer import prepare
 from wavelane.timing.blocks.stalls import next_turn, wake
 from wavelane.timing.memory.links import reserve
-from wavelane.timing.native import call, native
 from wavelane.timing.records import Cu, Die, Engine, Gpu, Group, Host, Launch, Simd, Wave
 from wavelane.timing.records.compute import NEVER
 from wavelane.timing.records.memory import TICK_SHIFT

@@ -6,7 +6,7 @@ executed with it, which nothing can observe, and which keeps the wave's register
 
 from wavelane.engine.state import CYCLES_PER_INSTRUCTION, MOST_LOGGED_PIECES, Status
 from wavelane.isa.operands import EXEC
-from wavelane.timing.native import call, native
+from wavelane.native import call, native
 from wavelane.timing.records import Gpu, Outcome, Wave
 from wavelane.timing.records.memory import TICK_SHIFT
 from wavelane.timing.records.operation import Clock

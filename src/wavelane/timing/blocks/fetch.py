@@ -1,8 +1,8 @@
 """Instruction fetch. A wave has the line that it is in, and asks for the next as it enters."""
 
+from wavelane.native import native
 from wavelane.timing.blocks.stalls import stall
 from wavelane.timing.memory.caches import read_line
-from wavelane.timing.native import native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.operation import Reason
 

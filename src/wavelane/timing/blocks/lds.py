@@ -1,11 +1,11 @@
 """The local data share: in a cycle, each bank gives one dword to all the lanes that want it."""
 
 from wavelane.engine.state import Direction, LoggedPiece
+from wavelane.native import lowest_one, native
 from wavelane.timing.blocks.counters import count_out_of_order
 from wavelane.timing.blocks.recorder import record_unit
 from wavelane.timing.blocks.stalls import pass_queue
 from wavelane.timing.memory.banks import add_unit, busiest_bank, granule_shift, recall
-from wavelane.timing.native import lowest_one, native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.memory import Pattern
 from wavelane.timing.records.operation import Resource

@@ -2,8 +2,8 @@
 
 from wavelane.engine.state import CACHE_LINE, VGPRS_START, WaveState
 from wavelane.isa.operands import EXEC
+from wavelane.native import native, prefetch
 from wavelane.timing.memory.tags import prefetch_index, prefetch_line
-from wavelane.timing.native import native, prefetch
 from wavelane.timing.records import Gpu, Wave, Wgp
 from wavelane.timing.records.memory import Cache, Pattern
 

@@ -1,6 +1,6 @@
 """Records the timeline of chosen CUs, and how many waves the chip holds over time."""
 
-from wavelane.timing.native import native
+from wavelane.native import native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.operation import REASONS
 from wavelane.timing.records.recording import STEPS

@@ -1,6 +1,6 @@
 """A SIMD's pool of VGPRs, from which waves of RDNA 4 can take more as they run."""
 
-from wavelane.timing.native import native
+from wavelane.native import native
 from wavelane.timing.records import Gpu, Wave
 
 _COUNT_BITS = 0x1FF

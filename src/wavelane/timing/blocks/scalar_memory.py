@@ -1,10 +1,10 @@
 """Scalar loads and stores, through the cache that a few CUs share."""
 
+from wavelane.native import lowest_one, native
 from wavelane.timing.blocks.counters import count_out_of_order
 from wavelane.timing.blocks.vector_memory import locate
 from wavelane.timing.memory.caches import access
 from wavelane.timing.memory.links import reserve
-from wavelane.timing.native import lowest_one, native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.memory import SECTOR_BYTES, SECTOR_SHIFT
 from wavelane.timing.records.operation import Slot

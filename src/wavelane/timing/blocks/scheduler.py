@@ -1,5 +1,6 @@
 """A SIMD's turn: each issue port takes one instruction, from the most urgent wave that has one ready."""
 
+from wavelane.native import count_ones, lowest_one, native
 from wavelane.timing.blocks.barriers import meet_barrier
 from wavelane.timing.blocks.cache_control import control_caches
 from wavelane.timing.blocks.dependencies import post_scalar_result
@@ -13,7 +14,6 @@ from wavelane.timing.blocks.sequencer import move_on, pause
 from wavelane.timing.blocks.stalls import next_turn, stall
 from wavelane.timing.blocks.vector_memory import issue_vector_memory
 from wavelane.timing.blocks.vector_unit import issue_vector
-from wavelane.timing.native import count_ones, lowest_one, native
 from wavelane.timing.records import Gpu, Simd, Wave
 from wavelane.timing.records.compute import NEVER
 from wavelane.timing.records.operation import Kind, Reason

@@ -1,11 +1,11 @@
 """Leads a wave from one instruction to the next, and works out when that can issue."""
 
+from wavelane.native import native
 from wavelane.timing.blocks.counters import wait_for_counters
 from wavelane.timing.blocks.dependencies import take_hint, wait_for_operands
 from wavelane.timing.blocks.fetch import NO_LINE, fetch
 from wavelane.timing.blocks.stalls import stall
 from wavelane.timing.blocks.standstill import watch_lap
-from wavelane.timing.native import native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.operation import Kind, Reason, Resource
 

@@ -1,7 +1,7 @@
 """Holds a wave back, and gives the lost cycles to its instruction and a reason."""
 
+from wavelane.native import native
 from wavelane.timing.blocks.recorder import record
-from wavelane.timing.native import native
 from wavelane.timing.records import Gpu, Simd, Wave
 from wavelane.timing.records.compute import Queue, SharedUnit
 

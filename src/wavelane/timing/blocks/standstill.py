@@ -1,8 +1,8 @@
 """Finds out whether every wave spins. If the waves of one group repeat themselves, all groups are watched."""
 
 from wavelane.engine.state import VGPRS_START, WAVES_START
-from wavelane.timing.native import Array, lowest_one, native
-from wavelane.timing.native.structs import WORD_BYTES
+from wavelane.native import Array, lowest_one, native
+from wavelane.native.structs import WORD_BYTES
 from wavelane.timing.records import Gpu, Group, Outcome, Wave
 from wavelane.timing.records.compute import Watch
 

@@ -1,6 +1,7 @@
 """A CU's vector memory pipe: one instruction after another, through the coalescer, the TLB and the cache."""
 
 from wavelane.engine.state import LoggedPiece
+from wavelane.native import count_ones, lowest_one, native
 from wavelane.semantics.wave import PRIVATE_APERTURE, SCRATCH_ADDRESS, SHARED_APERTURE, Space
 from wavelane.timing.blocks.coalescer import coalesce, fewest_cycles, fewest_lines, idealise
 from wavelane.timing.blocks.counters import count_in_order, count_out_of_order
@@ -10,7 +11,6 @@ from wavelane.timing.blocks.recorder import record_unit
 from wavelane.timing.blocks.stalls import pass_queue
 from wavelane.timing.memory.caches import access
 from wavelane.timing.memory.translation import physical_address, translated_at
-from wavelane.timing.native import count_ones, lowest_one, native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.memory import SECTOR_BYTES
 from wavelane.timing.records.operation import Resource, Slot

@@ -1,9 +1,9 @@
 """A SIMD's lanes, and its transcendental, double-precision and matrix pipes."""
 
+from wavelane.native import count_ones, native
 from wavelane.timing.blocks.dependencies import post_vector_result
 from wavelane.timing.blocks.recorder import record_unit
 from wavelane.timing.blocks.stalls import stall
-from wavelane.timing.native import count_ones, native
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.operation import Reason
 

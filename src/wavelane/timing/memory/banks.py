@@ -1,7 +1,7 @@
 """Counts conflicts between lanes that want the same bank, and remembers the patterns that it has seen."""
 
 from wavelane.engine.state import MOST_LANES, LoggedPiece
-from wavelane.timing.native import native
+from wavelane.native import native
 from wavelane.timing.records.memory import PATTERNS, Banks, Memory, Pattern
 
 _ENABLED_FACTOR, _FORM_FACTOR = 0x5851_F42D_4C95_7F2D, 0x1405_7B7E_F767_814F

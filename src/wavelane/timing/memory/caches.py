@@ -5,10 +5,10 @@ the fixed latencies of the levels come on top.
 """
 
 from wavelane.engine.state import Direction
+from wavelane.native import count_ones, native
 from wavelane.timing.memory import dram
 from wavelane.timing.memory.links import reserve, spread
 from wavelane.timing.memory.tags import ARRIVAL_SHIFT, DIRTY_SECTORS, FETCHED, claim, forget
-from wavelane.timing.native import count_ones, native
 from wavelane.timing.records.memory import (
     ARGUMENTS_END,
     SECTOR_BYTES,

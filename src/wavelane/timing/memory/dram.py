@@ -1,7 +1,7 @@
 """DRAM channels. Each stops now and then to refresh, and collects writes so as to turn its bus less often."""
 
+from wavelane.native import native
 from wavelane.timing.memory.links import spread
-from wavelane.timing.native import native
 from wavelane.timing.records.memory import TICK_SHIFT, Dram, Memory
 
 

@@ -1,6 +1,6 @@
 """Units of limited rate, and how addresses are spread over them."""
 
-from wavelane.timing.native import native
+from wavelane.native import native
 from wavelane.timing.records.memory import TICK_SHIFT, Link
 
 _GOLDEN_RATIO = 0x61C8_8646_80B5_83EB

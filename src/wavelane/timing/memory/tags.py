@@ -4,9 +4,9 @@ A set's lines form a ring in the order of use. Its index has a word for the olde
 with a byte for each way: a signature of its tag, so that eight are searched at once, and its two neighbours.
 """
 
+from wavelane.native import lowest_one, native, prefetch
+from wavelane.native.structs import WORD_BYTES
 from wavelane.timing.memory.links import spread
-from wavelane.timing.native import lowest_one, native, prefetch
-from wavelane.timing.native.structs import WORD_BYTES
 from wavelane.timing.records.memory import Cache, Line
 
 DIRTY_SECTORS = 0xFF

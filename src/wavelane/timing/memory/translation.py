@@ -1,7 +1,7 @@
 """From device addresses to physical ones, and the TLB that a CU keeps for that."""
 
+from wavelane.native import native
 from wavelane.timing.memory.tags import ARRIVAL_SHIFT, FETCHED, claim
-from wavelane.timing.native import native
 from wavelane.timing.records.memory import Cache, Memory
 
 

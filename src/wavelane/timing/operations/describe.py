@@ -4,7 +4,7 @@ from wavelane.chips import Chip
 from wavelane.isa import Counter, Feature, Instruction, Target, Unit
 from wavelane.isa import Kind as File
 from wavelane.isa.units import counter_limits
-from wavelane.timing.native import Arena
+from wavelane.native import Arena
 from wavelane.timing.operations import kinds
 from wavelane.timing.operations.hazards import ALU_WAIT_MNEMONICS, hazards_of
 from wavelane.timing.operations.rates import matrix_rate, vector_rate

@@ -13,8 +13,8 @@ from wavelane.isa import Instruction, Register, Unit
 from wavelane.isa import Kind as File
 from wavelane.isa.instruction import INVALID
 from wavelane.isa.operands import EXEC
-from wavelane.timing.native import Arena, Refs
-from wavelane.timing.native.columns import words_of
+from wavelane.native import Arena, Refs
+from wavelane.native.columns import words_of
 from wavelane.timing.operations.describe import Describer
 from wavelane.timing.records.operation import NUMBER_BITS, Kind, Operation, Tally
 

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from wavelane.chips.compute_sections import LONGEST_QUEUE, MOST_WAVE_SLOTS
 from wavelane.engine.state import GroupState, WaveState
-from wavelane.timing.native import Array, Refs, Struct, inline
+from wavelane.native import Array, Refs, Struct, inline
 from wavelane.timing.records.memory import Cache, Link
 from wavelane.timing.records.operation import SLOTS, Operation, Resource
 

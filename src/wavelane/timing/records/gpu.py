@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from wavelane.engine.state import AccessLog, Context, Grid
-from wavelane.timing.native import Array, Refs, Struct, inline
+from wavelane.native import Array, Refs, Struct, inline
 from wavelane.timing.records.compute import Design, Group, Host, Placer, Wave, Wgp
 from wavelane.timing.records.memory import Cache, Link, Memory
 from wavelane.timing.records.operation import Operation

@@ -1,7 +1,7 @@
 """Caches and DRAM."""
 
 from wavelane.engine.state import MOST_LANES, LoggedPiece
-from wavelane.timing.native import Array, Bytes, Struct, inline
+from wavelane.native import Array, Bytes, Struct, inline
 
 TICK_SHIFT = 16  # a cycle has 2^16 ticks, for units whose rate is no whole number of cycles
 SECTOR_SHIFT = 5

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from wavelane.isa.operands import SCALAR_REGISTERS
-from wavelane.timing.native import Array, Struct, inline
+from wavelane.native import Array, Struct, inline
 
 
 class Kind(IntEnum):

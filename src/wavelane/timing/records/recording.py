@@ -1,6 +1,6 @@
 """What is recorded for reports, beyond each instruction's tally."""
 
-from wavelane.timing.native import Array, Struct, inline
+from wavelane.native import Array, Struct, inline
 
 STEPS = 256
 

@@ -11,8 +11,8 @@ from numba import extending, types
 from numba.core import cgutils, imputils
 from numba.core.typing import templates
 
-from wavelane.timing.native import functions
-from wavelane.timing.native.structs import WORD_BYTES, Array, Refs, Struct, size_of
+from wavelane.native import functions
+from wavelane.native.structs import WORD_BYTES, Array, Refs, Struct, size_of
 
 _WORD, _BYTE = ir.IntType(64), ir.IntType(8)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wavelane.timing.native.structs import WORD_BYTES, Array, size_of
+from wavelane.native.structs import WORD_BYTES, Array, size_of
 
 
 def words_of(array: Array[Any], length: int) -> NDArray[np.int64]:

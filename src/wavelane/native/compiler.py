@@ -1,17 +1,16 @@
-"""Prints the model as optimised LLVM IR. It has a process of its own, since it changes Numba's settings."""
+"""Prints a function as optimised LLVM IR. It has a process of its own, since it changes Numba's settings."""
 
+import importlib
 import sys
-from typing import Any
+from typing import Any, get_type_hints
 
 import numba
 from llvmlite import binding
 from numba.extending import register_jitable
 
 from wavelane.engine.codegen.routines import NAME_PLACEHOLDER
-from wavelane.timing.blocks.clock import advance
-from wavelane.timing.native.functions import NATIVE_FUNCTIONS
-from wavelane.timing.native.lowering import Pointer
-from wavelane.timing.records import Gpu
+from wavelane.native.functions import NATIVE_FUNCTIONS
+from wavelane.native.lowering import Pointer
 
 # Division by zero is not checked, and nothing is counted by reference.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
@@ -28,14 +27,16 @@ def _optimise(module: binding.ModuleRef) -> None:
     builder.getModulePassManager().run(module, builder)
 
 
-def main() -> None:
+def main(home: str, name: str) -> None:
+    body = getattr(importlib.import_module(home), name)
+    record, *_ = get_type_hints(body).values()
     for function in NATIVE_FUNCTIONS:
         register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
-    entry = numba.cfunc(numba.void(Pointer(Gpu), numba.int64), **_OPTIONS)(advance)
+    entry = numba.cfunc(numba.void(Pointer(record), numba.int64), **_OPTIONS)(body)
     module = binding.parse_assembly(entry.inspect_llvm())
     for symbol in (*module.functions, *module.global_variables):
         if symbol.name == entry.native_name:
-            symbol.name = NAME_PLACEHOLDER + advance.__name__
+            symbol.name = NAME_PLACEHOLDER + name
         elif not symbol.is_declaration:
             symbol.linkage = "internal"
     _optimise(module)
@@ -43,4 +44,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
