@@ -3,9 +3,11 @@
 import bisect
 import collections
 import ctypes
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wavelane.engine.state import Window, round_up
+from wavelane.engine.unwritten import Unwritten
 from wavelane.errors import InputError
 from wavelane.semantics.wave import SCRATCH_ADDRESS
 
@@ -27,10 +29,18 @@ class Mapping:
     label: str
     is_freed: bool = False
     stands_for_missing_service: bool = False
+    unwritten: Unwritten | None = None  # None once all of it counts as having a value
 
     @property
     def end(self) -> int:
         return self.start + self.size
+
+    def mark_written(self, offset: int, size: int) -> None:
+        """The host has given these bytes a value."""
+        if size == self.size:
+            self.unwritten = None
+        elif self.unwritten:
+            self.unwritten.mark_written(offset, size)
 
 
 class AddressSpace:
@@ -70,6 +80,11 @@ class AddressSpace:
             return max(mapping.start - address, address - mapping.end + 1, 0)
 
         return min((*self._mappings, *self._freed), key=distance, default=None)
+
+    @property
+    def mappings(self) -> Sequence[Mapping]:
+        """In the order of their addresses."""
+        return self._mappings
 
     def starts(self) -> set[int]:
         return set(map(_start, self._mappings))

@@ -5,7 +5,7 @@ import math
 import operator
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from wavelane.engine.address_space import AddressSpace, Mapping
+from wavelane.engine.unwritten import Unwritten
 from wavelane.errors import InputError
 from wavelane.runtime.host_arrays import Extent, HostArray, extent_of, require_plain_data
 
@@ -103,6 +104,14 @@ class DeviceMemory:
                     self.release(key)
             yield
 
+    def assume_written(self, arguments: Collection[int]) -> None:
+        """Only the checker sees what a kernel writes. Any other launch may have filled all that it can reach:
+        the mappings that start at `arguments`, and those whose address has been asked for."""
+        exposed = {buffer.address for buffer in self.kept_alive}
+        for mapping in self.space.mappings:
+            if mapping.unwritten and (mapping.start in arguments or mapping.start in exposed):
+                mapping.unwritten = None
+
     def allocate(self, shape: int | Sequence[int], dtype: DTypeLike) -> "Buffer":
         try:
             lengths = [
@@ -123,7 +132,8 @@ class DeviceMemory:
                 array = np.zeros(lengths, element)
             except (MemoryError, ValueError) as error:
                 raise InputError(f"cannot allocate the shape {shape!r}: {error}") from None
-            self.map(array, self.space.reserve(size), [Part(0, size, True, "a buffer")]).is_allocated = True
+            tenant = self.map(array, self.space.reserve(size), [Part(0, size, True, "a buffer")])
+            tenant.is_allocated, tenant.mappings[0].unwritten = True, Unwritten(size)
             self._allocated += size
         return Buffer(self, array)
 
@@ -171,6 +181,7 @@ class Buffer:
                 )
             with self.memory.lock:
                 np.copyto(contents, _same_values(values, self.dtype).reshape(self.shape))
+                self.memory.mapping_of(self.host_array).unwritten = None
         except (TypeError, ValueError) as error:
             raise InputError(f"cannot write that to a buffer of {self.dtype}: {error}") from None
 
