@@ -8,7 +8,7 @@ from typing import Any
 from wavelane.results import RunResult
 
 KINDS = {
-    "out-of-bounds": "An access outside its buffer, LDS or scratch memory, after a free, or to constant data.",
+    "out-of-bounds": "An access outside a buffer, LDS or scratch, after a free, or a write to constants.",
     "uninitialized": "A value that was never set decides a branch or an address, or reaches global memory.",
     "missing-wait": "A register or LDS location is used before the wait that guarantees it.",
     "hazard": "Two instructions lack the wait states that the hardware leaves to software.",
