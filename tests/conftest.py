@@ -12,20 +12,24 @@ SWEEPS = (Path(__file__).parent / "instructions", Path(__file__).parent / "test_
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--all-targets", action="store_true", help="test each instruction on all fifteen targets"
+        "--thorough", action="store_true", help="test on all fifteen targets, and run the slow tests too"
     )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "thorough: runs only with --thorough")
 
 
 def pytest_collection_modifyitems(config, items):
     """A test that sweeps the targets runs on the usual ones, or on its first if it has none of those."""
-    if config.getoption("--all-targets"):
+    if config.getoption("--thorough"):
         return
     sweeps = collections.defaultdict(list)
     for item in items:
         target = re.search(r"gfx\w+", item.name.partition("[")[2])
         if target and any(item.path.is_relative_to(path) for path in SWEEPS):
             sweeps[item.path, item.originalname].append((target[0], item))
-    left_out = set()
+    left_out = {item for item in items if item.get_closest_marker("thorough")}
     for cases in sweeps.values():
         targets = [target for target, _ in cases]
         kept = USUAL_TARGETS.intersection(targets) or {targets[0]}
