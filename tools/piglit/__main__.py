@@ -1,4 +1,4 @@
-"""python -m tools.piglit --gpu gfx942 [--filter PATTERN] [FOLDER]"""
+"""python -m tools.piglit --gpu gfx942 [--filter PATTERN] [--check] [FOLDER]"""
 
 import argparse
 import collections
@@ -20,6 +20,7 @@ def main(words: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--gpu", required=True, help="a chip or a gfx target")
     parser.add_argument("--filter", default="", help="a regular expression to look for in the files' names")
+    parser.add_argument("--check", action="store_true", help="launch under the checker; a finding fails")
     options = parser.parse_args(words)
     try:
         gpu, files = wl.Gpu(options.gpu, threads=1), find_files(options.folder, options.filter)
@@ -27,15 +28,15 @@ def main(words: Sequence[str] | None = None) -> int:
         parser.error(str(error))
     if not files:
         parser.error(f"found no such tests in {options.folder}; Debian's package of them is piglit")
-    outcomes = _sweep(gpu, files)
+    outcomes = _sweep(gpu, files, options.check)
     _print_counts(gpu.chip.target.name, len(files), outcomes)
     return int(any(outcome.verdict is Verdict.FAILED for outcome in outcomes))
 
 
-def _sweep(gpu: wl.Gpu, files: dict[str, Path]) -> list[Outcome]:
+def _sweep(gpu: wl.Gpu, files: dict[str, Path], check: bool) -> list[Outcome]:
     outcomes = []
     for name, file in files.items():
-        for outcome in run_file(gpu, name, file):
+        for outcome in run_file(gpu, name, file, check=check):
             outcomes.append(explained(outcome, gpu.chip.target.name))
             if outcomes[-1].verdict is Verdict.FAILED:
                 print(f"FAILED {name} [{outcome.case}]: {outcome.detail}", flush=True)

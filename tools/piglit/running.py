@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
     detail: str = ""
 
 
-def run_file(gpu: wl.Gpu, name: str, file: Path) -> Iterator[Outcome]:
+def run_file(gpu: wl.Gpu, name: str, file: Path, *, check: bool = False) -> Iterator[Outcome]:
     try:
         program = read_program(file)
     except FormatError as error:
@@ -43,10 +43,10 @@ def run_file(gpu: wl.Gpu, name: str, file: Path) -> Iterator[Outcome]:
         return
     yield from (Outcome(name, case.name, Verdict.IMAGES) for case in program.cases if case.needs_images)
     if cases := [case for case in program.cases if not case.needs_images]:
-        yield from _run_cases(gpu, name, program, cases)
+        yield from _run_cases(gpu, name, program, cases, check)
 
 
-def _run_cases(gpu: wl.Gpu, name: str, program: Program, cases: list[Case]) -> Iterator[Outcome]:
+def _run_cases(gpu: wl.Gpu, name: str, program: Program, cases: list[Case], check: bool) -> Iterator[Outcome]:
     try:
         module = gpu.compile(program.source, language="opencl", options=program.options)
     except wl.Error as error:
@@ -54,10 +54,14 @@ def _run_cases(gpu: wl.Gpu, name: str, program: Program, cases: list[Case]) -> I
         return
     for case in cases:
         try:
-            problem = _run_case(module[case.kernel], case)
+            problem = _run_case(module[case.kernel], case, check)
         except wl.Error as error:
-            problem = f"{type(error).__name__}: {' '.join(str(error).split())}"
+            problem = f"{type(error).__name__}: {_one_line(error)}"
         yield Outcome(name, case.name, Verdict.FAILED if problem else Verdict.PASSED, problem)
+
+
+def _one_line(problem: object) -> str:
+    return " ".join(str(problem).split())
 
 
 def _first_error(error: wl.Error) -> str:
@@ -65,7 +69,7 @@ def _first_error(error: wl.Error) -> str:
     return match[1] if match else str(error).partition("\n")[0]
 
 
-def _run_case(kernel: wl.Kernel, case: Case) -> str:
+def _run_case(kernel: wl.Kernel, case: Case, check: bool) -> str:
     """Returns what went wrong, if anything."""
     values = {output.index: _unwritten(output) for output in case.outputs}
     values |= {argument.index: _value(argument, kernel) for argument in case.inputs}
@@ -74,8 +78,10 @@ def _run_case(kernel: wl.Kernel, case: Case) -> str:
         return "the last group is partial"
     groups = [items // size for items, size in zip(case.global_size, group_size, strict=True)]
     args = [values[index] for index in sorted(values)]
-    kernel.run(groups, group_size, args, max_instructions=_MOST_INSTRUCTIONS, offset=case.global_offset)
-    return "; ".join(filter(None, (output.mismatch(values[output.index]) for output in case.outputs)))
+    launch = kernel.check if check else kernel.run
+    result = launch(groups, group_size, args, max_instructions=_MOST_INSTRUCTIONS, offset=case.global_offset)
+    mismatches = filter(None, (output.mismatch(values[output.index]) for output in case.outputs))
+    return "; ".join([*mismatches, *map(_one_line, result.findings if check else [])])
 
 
 def _unwritten(output: Argument) -> Any:

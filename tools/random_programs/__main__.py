@@ -56,7 +56,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     tallies = {gpu: _Tally() for gpu in gpus}
     seeds = range(options.first_seed, options.first_seed + options.count)
     inspect = compare_with_objdump if options.objdump else None
-    for done, outcome in enumerate(sweep(gpus, seeds, wave64=options.wave64, inspect=inspect), 1):
+    outcomes = sweep(gpus, seeds, wave64=options.wave64, inspect=inspect, check=options.check)
+    for done, outcome in enumerate(outcomes, 1):
         tallies[outcome.gpu].add(outcome)
         if outcome.failure:
             options.keep = options.keep or Path(tempfile.mkdtemp(prefix="random-programs-"))
@@ -84,6 +85,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--engine", choices=("auto", "handlers", "regions"), default="auto")
     parser.add_argument("--threads", type=int, help="host threads for each launch")
     parser.add_argument("--objdump", action="store_true", help="compare the disassembly with llvm-objdump's")
+    parser.add_argument("--check", action="store_true", help="launch under the checker; a finding fails")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="where to keep the programs that fail")
     options = parser.parse_args(arguments)
     if options.count < 1 or options.first_seed < 0:

@@ -85,17 +85,18 @@ class Binary:
     def instructions(self) -> list[Instruction]:
         return self.module.disassemble()
 
-    def run(self, program: Program, memory: Memory) -> frozenset[str]:
-        """Changes `memory`, and returns the mnemonics reached."""
+    def run(self, program: Program, memory: Memory, *, check: bool = False) -> wl.RunResult:
+        """Changes `memory`."""
         arrays = [array.view("u1") for array in (memory.inputs, memory.outputs, memory.traces)]
         scalars = [memory.arguments[member.name][0] for member in layout.members(layout.ARGUMENTS)]
         arguments = [*arrays, wl.Local(_DYNAMIC_LDS_BYTES), memory.record.tobytes(), *scalars]
         kernel, shape = self.module[program.name], program.shape
-        result = kernel.run(shape.groups, shape.group_size, arguments, max_instructions=_MAX_INSTRUCTIONS)
+        launch = kernel.check if check else kernel.run
+        result = launch(shape.groups, shape.group_size, arguments, max_instructions=_MAX_INSTRUCTIONS)
         if result.warnings:
             # No program reads out of bounds, which the result would otherwise hide.
             raise wl.Error("; ".join(map(str, result.warnings)))
-        return result.mnemonics
+        return result
 
     def listing(self, only_line: int | None = None) -> list[str]:
         """The instructions, each with the line of the source that it came from."""

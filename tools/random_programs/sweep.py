@@ -12,6 +12,7 @@ from tools.random_programs.host import Expected, run_on_host
 from tools.random_programs.miscompilations import Miscompilation, find_miscompilation
 from tools.random_programs.mismatch import Failure, find_mismatch
 from tools.random_programs.program import Program, generate
+from wavelane.findings import CheckResult, Finding
 
 _PROGRAMS_PER_UNIT = 8
 _MOST_INSTRUCTIONS_SHOWN = 40
@@ -29,6 +30,7 @@ class Outcome:
     binary: Binary | None = None
     mnemonics: frozenset[str] = frozenset()
     failure: Failure | None = None
+    findings: Sequence[Finding] = ()
 
     @property
     def compiler_crashed(self) -> bool:
@@ -46,7 +48,7 @@ class Outcome:
         settings = f"-O{build.level}, flushing {build.flush.name.lower()}"
         heading = f"seed {self.program.seed} on {self.unit.target}, {settings}"
         if known := self.miscompilation:
-            return f"{heading}\nA known miscompilation: {known.evidence}"
+            return "\n".join([heading, f"A known miscompilation: {known.evidence}", *map(str, self.findings)])
         lines = [heading, self.failure.description]
         if self.binary and self.failure.line:
             lines += self.binary.listing(self.failure.line)[:_MOST_INSTRUCTIONS_SHOWN]
@@ -63,7 +65,12 @@ class Outcome:
 
 
 def sweep(
-    gpus: Sequence[wl.Gpu], seeds: Iterable[int], *, wave64: bool = False, inspect: Inspection | None = None
+    gpus: Sequence[wl.Gpu],
+    seeds: Iterable[int],
+    *,
+    wave64: bool = False,
+    inspect: Inspection | None = None,
+    check: bool = False,
 ) -> Iterator[Outcome]:
     """An outcome for each seed on each GPU, in the order that is quickest to build."""
     by_dialect: dict[Dialect, list[wl.Gpu]] = defaultdict(list)
@@ -73,7 +80,7 @@ def sweep(
         for dialect, alike in by_dialect.items():
             cases = run_on_host([generate(seed, dialect) for seed in batch])
             for gpu in alike:
-                yield from _run_and_isolate(gpu, cases, inspect)
+                yield from _run_and_isolate(gpu, cases, inspect, check)
 
 
 def _batches(seeds: Iterable[int]) -> Iterator[list[int]]:
@@ -86,13 +93,15 @@ def _batches(seeds: Iterable[int]) -> Iterator[list[int]]:
     yield from waiting.values()
 
 
-def _run_and_isolate(gpu: wl.Gpu, cases: Sequence[Expected], inspect: Inspection | None) -> list[Outcome]:
+def _run_and_isolate(
+    gpu: wl.Gpu, cases: Sequence[Expected], inspect: Inspection | None, check: bool
+) -> list[Outcome]:
     """A program that fails is tried alone, for a short source that its seed reproduces."""
-    together = _run(gpu, cases, inspect)
+    together = _run(gpu, cases, inspect, check)
     if len(cases) == 1:
         return together
     alone = [
-        _run(gpu, [case], inspect)[0] if outcome.failure else outcome
+        _run(gpu, [case], inspect, check)[0] if outcome.failure else outcome
         for outcome, case in zip(together, cases, strict=True)
     ]
     if together[0].binary is None:
@@ -100,26 +109,36 @@ def _run_and_isolate(gpu: wl.Gpu, cases: Sequence[Expected], inspect: Inspection
     return [second if second.failure else first for first, second in zip(together, alone, strict=True)]
 
 
-def _run(gpu: wl.Gpu, cases: Sequence[Expected], inspect: Inspection | None) -> list[Outcome]:
+def _run(gpu: wl.Gpu, cases: Sequence[Expected], inspect: Inspection | None, check: bool) -> list[Outcome]:
     unit = Unit(gpu.chip.target.name, [case.program for case in cases])
     try:
         binary = unit.compile(gpu)
     except wl.Error as error:
         return [Outcome(gpu, case.program, unit, failure=_raised(error)) for case in cases]
-    outcomes = [_run_one(gpu, binary, case) for case in cases]
+    outcomes = [_run_one(gpu, binary, case, check) for case in cases]
     if inspect and (complaint := inspect(binary)):
         return [replace(outcome, failure=outcome.failure or Failure(complaint)) for outcome in outcomes]
     return outcomes
 
 
-def _run_one(gpu: wl.Gpu, binary: Binary, case: Expected) -> Outcome:
+def _run_one(gpu: wl.Gpu, binary: Binary, case: Expected, check: bool) -> Outcome:
     program, memory = case.program, case.before.copy()
     try:
-        mnemonics = binary.run(program, memory)
+        result = binary.run(program, memory, check=check)
     except wl.Error as error:
         return Outcome(gpu, program, binary.unit, binary, failure=_raised(error))
     mismatch = find_mismatch(case, memory, binary.unit.lines_before(program))
-    return Outcome(gpu, program, binary.unit, binary, mnemonics, mismatch)
+    findings = result.findings if isinstance(result, CheckResult) else []
+    return Outcome(
+        gpu, program, binary.unit, binary, result.mnemonics, _with_findings(mismatch, findings), findings
+    )
+
+
+def _with_findings(mismatch: Failure | None, findings: Sequence[Finding]) -> Failure | None:
+    if not findings:
+        return mismatch
+    problems = [mismatch.description] if mismatch else []
+    return Failure("\n".join([*problems, *map(str, findings)]), (mismatch or findings[0]).line)
 
 
 def _raised(error: wl.Error) -> Failure:
