@@ -184,7 +184,7 @@ def test_a_larger_grid_takes_no_more_memory(monkeypatch):
     kernel.run(5_000_000, 64, [])
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert len(blocks) == 2 and peak < 200_000
+    assert len(blocks) == 1 and peak < 200_000  # the second thread's; the first keeps its own
 
 
 def test_python_threads_can_share_a_gpu():

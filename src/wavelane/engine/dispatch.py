@@ -12,21 +12,20 @@ from wavelane.engine.program import Program
 from wavelane.engine.state import VGPRS_START, Context, Grid, IdField, Status, Window, WorkerState
 from wavelane.errors import Error
 
+# A larger group is quicker to map anew than to clear, as most of it is never touched.
+_LARGEST_REUSED_GROUP = 1 << 20
+
 
 class Dispatch:
     """Before it runs, the caller gives `entry_waves` the registers, pc and mode with which each group
-    begins."""
+    begins, and calls `begin`. It can serve one launch after another."""
+
+    windows: ctypes.Array[Window]
 
     def __init__(
-        self,
-        program: Program,
-        windows: ctypes.Array[Window],
-        layout: GroupLayout,
-        groups: Sequence[int],
-        id_fields: Sequence[IdField],
-        entry_vgprs: int,
+        self, program: Program, layout: GroupLayout, id_fields: Sequence[IdField], entry_vgprs: int
     ) -> None:
-        self.program, self.windows, self.layout = program, windows, layout
+        self.program, self.layout = program, layout
         image_bytes = VGPRS_START + 4 * layout.wave_size * entry_vgprs
         assert image_bytes <= layout.wave_bytes
         self._images = Block(layout.waves * image_bytes)
@@ -36,9 +35,7 @@ class Dispatch:
         ]
         for index, wave in enumerate(self.entry_waves):
             layout.describe(wave.state, index)
-        self.grid = Grid(
-            groups=tuple(groups),
-            total=math.prod(groups),
+        self._unstarted = Grid(
             waves=layout.waves,
             wave_bytes=layout.wave_bytes,
             images=self._images.address,
@@ -46,9 +43,24 @@ class Dispatch:
             id_field_count=len(id_fields),
             id_fields=tuple(id_fields),
         )
-        self.grid_address = ctypes.addressof(self.grid)
+        self._first_worker: Worker | None = None
         # Called, with every wave standing still, when one sends the host an interrupt.
-        self.on_interrupt: Callable[[], None] = lambda: None
+        self.on_interrupt: Callable[[], None] | None = None
+
+    def begin(self, windows: ctypes.Array[Window], groups: tuple[int, ...]) -> None:
+        self.windows, self.grid = windows, Grid.from_buffer_copy(self._unstarted)
+        self.grid.groups, self.grid.total = groups, math.prod(groups)
+        self.grid_address = ctypes.addressof(self.grid)
+
+    def first_worker(self) -> "Worker":
+        """As good as new. Mapping its memory takes longer than a small launch does, so it is kept."""
+        worker = self._first_worker
+        if worker and len(worker.groups) == 1:
+            worker.restart()
+            return worker
+        worker = Worker(self)
+        self._first_worker = worker if self.layout.size <= _LARGEST_REUSED_GROUP else None
+        return worker
 
 
 @dataclass
@@ -66,19 +78,28 @@ class Worker:
     """The state of one host thread: its resident groups and its counters."""
 
     def __init__(self, dispatch: Dispatch) -> None:
-        self._dispatch = dispatch
+        self._dispatch, self._group_bytes = dispatch, dispatch.layout.size
         self._block = Block(ctypes.sizeof(WorkerState))
         self.address = self._block.address
         self.state = WorkerState.from_buffer(self._block.data)
         self.context: Context = self.state.context
-        self.context.code = ctypes.addressof(dispatch.program.code)
-        self.context.windows, self.context.window_count = (
-            ctypes.addressof(dispatch.windows),
-            len(dispatch.windows),
-        )
-        library().connect(self.context)
         self.groups: list[Group] = []
         self.add_slots(1)
+        self._connect()
+
+    def restart(self) -> None:
+        """Forget the last launch, so that not even undefined registers depend on it."""
+        ctypes.memset(self.address, 0, self._block.size)
+        for group in self.groups:
+            ctypes.memset(group.address, 0, self._group_bytes)
+        self._connect()
+
+    def _connect(self) -> None:
+        context, windows = self.context, self._dispatch.windows
+        context.code = ctypes.addressof(self._dispatch.program.code)
+        context.windows, context.window_count = ctypes.addressof(windows), len(windows)
+        library().connect(context)
+        self.state.slots, self.state.slot_count = ctypes.addressof(self._slots), len(self.groups)
 
     def add_slots(self, count: int) -> None:
         self.groups += [Group(self._dispatch.layout) for _ in range(count)]
@@ -96,10 +117,10 @@ class Worker:
         if wave.status not in (Status.UNBOUND, Status.CALLED_HOST):
             raise WaveError(group, wave, self.context)
         try:
-            if wave.status is Status.CALLED_HOST:
-                self._dispatch.on_interrupt()
-            else:
+            if wave.status is Status.UNBOUND:
                 self._dispatch.program.bind(wave.state.pc, wave.state.mode)
+            elif self._dispatch.on_interrupt:
+                self._dispatch.on_interrupt()
         except Error as error:
             raise WaveError(group, wave, self.context, error) from None
         wave.state.status = Status.READY

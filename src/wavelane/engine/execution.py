@@ -48,7 +48,7 @@ class Execution:
         self._threads = min(threads, self._grid.total, resident_groups)
         self._resident_groups = resident_groups
         self._max_instructions = _UNLIMITED if max_instructions is None else min(max_instructions, _UNLIMITED)
-        self.workers = [Worker(dispatch)]
+        self.workers = [dispatch.first_worker()]
         self._slice = _FIRST_SLICE
         self._finished_at_last_look = 0
         self._stall_start, self._tolerated_stall, self._polls_before_stall = 0, _FIRST_STALL, 0

@@ -1,7 +1,9 @@
 """Lays out a launch's explicit arguments as the kernel expects them."""
 
+import contextlib
 import math
 import operator
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +18,11 @@ from wavelane.runtime.memory import Buffer, DeviceMemory
 
 _POINTER_BYTES = 8
 _LOCAL_ALIGNMENT = 16
+# The commonest numbers, which are quicker to convert without NumPy.
+_INTEGERS = {
+    name: struct.Struct(f"<{code}")
+    for name, code in {"int32": "i", "uint32": "I", "int64": "q", "uint64": "Q"}.items()
+}
 
 
 @dataclass(frozen=True)
@@ -40,17 +47,24 @@ def pack(kernel: KernelInfo, values: Sequence[Any], memory: DeviceMemory, lds: i
         names = ", ".join(parameter.name or parameter.type_name or "?" for parameter in parameters)
         raise InputError(f"{kernel.name} takes {len(parameters)} arguments ({names}), but got {len(values)}")
     arguments = Arguments(bytearray(kernel.descriptor.kernarg_size), kernel.descriptor.lds_size + lds)
-    for index, (parameter, value) in enumerate(zip(parameters, values, strict=True)):
-        label = f"argument {index}" + (f" ({parameter.name})" if parameter.name else "")
+    kernarg = arguments.kernarg
+    for index, parameter in enumerate(parameters):
+        value, end = values[index], parameter.offset + parameter.size
         try:
-            encoded = _encode(parameter, value, label, arguments, memory)
+            is_ready = type(value) is bytes and parameter.kind is not ParameterKind.LOCAL
+            encoded = value if is_ready else _encode(parameter, value, index, arguments, memory)
             if len(encoded) != parameter.size:
                 raise InputError(f"has {len(encoded)} bytes, but the parameter takes {parameter.size}")
         except InputError as error:
-            raise InputError(f"{label} of {kernel.name}: {error}") from None
-        arguments.kernarg.extend(bytes(max(0, parameter.offset - len(arguments.kernarg))))
-        arguments.kernarg[parameter.offset : parameter.offset + parameter.size] = encoded
+            raise InputError(f"{_label(index, parameter)} of {kernel.name}: {error}") from None
+        if end > len(kernarg):
+            kernarg.extend(bytes(end - len(kernarg)))
+        kernarg[parameter.offset : end] = encoded
     return arguments
+
+
+def _label(index: int, parameter: Parameter) -> str:
+    return f"argument {index} ({parameter.name})" if parameter.name else f"argument {index}"
 
 
 def _guessed_parameters(kernel: KernelInfo, values: Sequence[Any]) -> list[Parameter]:
@@ -79,7 +93,7 @@ def _raw_bytes(value: Any) -> bytes | None:
 
 
 def _encode(
-    parameter: Parameter, value: Any, label: str, arguments: Arguments, memory: DeviceMemory
+    parameter: Parameter, value: Any, index: int, arguments: Arguments, memory: DeviceMemory
 ) -> bytes:
     if parameter.kind is ParameterKind.LOCAL:
         return _place_in_lds(parameter, value, arguments).to_bytes(parameter.size, "little")
@@ -90,17 +104,21 @@ def _encode(
     if parameter.kind is ParameterKind.VALUE:
         return _by_value(parameter, value)
     if parameter.kind is not ParameterKind.POINTER:
-        raise Unsupported(f"{label} is an image, a sampler, a pipe or a queue, which cannot be passed")
+        raise Unsupported(
+            f"{_label(index, parameter)} is an image, a sampler, a pipe or a queue, which cannot be passed"
+        )
     if value is None or (isinstance(value, int) and not isinstance(value, bool)):
         return _number_as(value or 0, "uint64")
     array = _array_of(value, memory)
     if not array.writable and parameter.type_name and not parameter.is_const:
         raise InputError(f"the array is read-only, but the parameter is a writable {parameter.type_name}")
-    arguments.arrays[label] = array
+    arguments.arrays[_label(index, parameter)] = array
     return memory.address_of(array).to_bytes(_POINTER_BYTES, "little")
 
 
 def _array_of(value: Any, memory: DeviceMemory) -> HostArray:
+    if isinstance(value, HostArray):
+        return value
     if not isinstance(value, Buffer):
         return inspect_array(value)
     if value.memory is not memory:
@@ -133,6 +151,9 @@ def _by_value(parameter: Parameter, value: Any) -> bytes:
 
 
 def _number_as(value: float, type_name: str) -> bytes:
+    if type(value) is int and (integer := _INTEGERS.get(type_name)):
+        with contextlib.suppress(struct.error):
+            return integer.pack(value)
     refusal = InputError(f"{value!r} does not fit a {type_name}; pass a NumPy scalar if you mean those bits")
     if type_name == "bfloat16":
         import ml_dtypes  # noqa: F401  (teaches NumPy the name)

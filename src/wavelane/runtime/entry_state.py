@@ -1,5 +1,6 @@
 """The registers that a wave begins with."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,6 @@ from wavelane.engine.state import IdField
 from wavelane.errors import InputError
 from wavelane.isa import Feature, Target
 from wavelane.isa.operands import EXEC, FLAT_SCRATCH, TTMP0
-from wavelane.runtime.geometry import Geometry
 from wavelane.semantics import mode
 from wavelane.semantics.wave import SCRATCH_ADDRESS
 
@@ -31,10 +31,13 @@ class Pointers(NamedTuple):
 
 class EntryState:
     def __init__(
-        self, target: Target, descriptor: Descriptor, geometry: Geometry, *, vgpr_block: int = 0
+        self, target: Target, descriptor: Descriptor, group_size: Sequence[int], vgpr_block: int
     ) -> None:
         """A `vgpr_block` switches dynamic VGPRs on, as the descriptor can too."""
-        self._target, self._descriptor, self._geometry = target, descriptor, geometry
+        self._target, self._descriptor, self._group_size = target, descriptor, group_size
+        self._work_items = math.prod(group_size)
+        self.waves = -(-self._work_items // descriptor.wave_size)
+        self._preloaded: list[memoryview] = []
         self._vgpr_block = vgpr_block or _LARGER_VGPR_BLOCK * descriptor.dynamic_vgprs
         self._ids_in_ttmp = target.has(Feature.GROUP_IDS_IN_TTMP)
         self.vgprs = 1 if target.has(Feature.PACKED_THREAD_IDS) else descriptor.thread_id_dimensions
@@ -52,9 +55,9 @@ class EntryState:
             # Code that has no use for z reads y from the whole register.
             self.id_fields += [IdField(TTMP0 + 7, 2, 16)] * descriptor.group_id_enabled[2]
 
-    def write(self, waves: Sequence[WaveView], pointers: Pointers, kernarg: bytes, scratch_size: int) -> None:
+    def write(self, waves: Sequence[WaveView], pointers: Pointers, scratch_size: int) -> None:
         descriptor = self._descriptor
-        user_sgprs = np.frombuffer(self._user_data(pointers, kernarg, scratch_size), np.uint32)
+        user_sgprs = np.frombuffer(self._user_data(pointers, scratch_size), np.uint32)
         if len(user_sgprs) > descriptor.user_sgpr_count:
             raise InputError(
                 f"the kernel's descriptor enables {len(user_sgprs)} user SGPRs, but counts fewer"
@@ -67,7 +70,7 @@ class EntryState:
             wave.state.barrier_count = descriptor.named_barriers if len(waves) > 1 else 0
             wave.sgprs[: len(user_sgprs)] = user_sgprs
             wave.vgprs[:] = ids[:, index]
-            active = (1 << min(lanes, self._geometry.work_items - index * lanes)) - 1
+            active = (1 << min(lanes, self._work_items - index * lanes)) - 1
             wave.sgprs[EXEC : EXEC + 2] = divmod(active, 1 << 32)[::-1]
             if descriptor.group_info_enabled:
                 wave.sgprs[self._group_info_sgpr] = (index == 0) << 31 | index << 20 | len(waves)
@@ -75,6 +78,17 @@ class EntryState:
                 wave.sgprs[TTMP0 + 8] = index << _WAVE_ID_SHIFT | _GRID_YZ_VALID
             if self._target.has(Feature.ARCHITECTED_SCRATCH) and not self._target.has(Feature.WAVE32):
                 wave.sgprs[FLAT_SCRATCH : FLAT_SCRATCH + 2] = divmod(SCRATCH_ADDRESS, 1 << 32)[::-1]
+            if descriptor.preload_length:
+                preloaded = wave.sgprs[len(user_sgprs) - descriptor.preload_length : len(user_sgprs)]
+                self._preloaded.append(preloaded.view(np.uint8).data)
+
+    def preload(self, kernarg: bytearray) -> None:
+        """Give the waves of `write` the arguments that they expect to find in registers."""
+        if self._preloaded:
+            start, length = 4 * self._descriptor.preload_offset, 4 * self._descriptor.preload_length
+            values = kernarg[start : start + length].ljust(length, b"\0")
+            for registers in self._preloaded:
+                registers[:] = values
 
     def _mode(self) -> int:
         descriptor = self._descriptor
@@ -85,7 +99,7 @@ class EntryState:
             | descriptor.fp16_overflow << mode.FP16_OVERFLOW_BIT
         )
 
-    def _user_data(self, pointers: Pointers, kernarg: bytes, scratch_size: int) -> bytes:
+    def _user_data(self, pointers: Pointers, scratch_size: int) -> bytes:
         """A wave's offset into scratch memory is always zero, since each finds its own at the same
         address."""
         is_pointer = self._target.has(Feature.FLAT_SCRATCH_IS_POINTER)
@@ -100,8 +114,7 @@ class EntryState:
         }
         descriptor = self._descriptor
         enabled = b"".join(values[each].to_bytes(4 * each.dwords, "little") for each in descriptor.user_sgprs)
-        length = 4 * descriptor.preload_length
-        return enabled + kernarg[4 * descriptor.preload_offset :][:length].ljust(length, b"\0")
+        return enabled + bytes(4 * descriptor.preload_length)
 
     def _scratch_resource(self) -> int:
         """A buffer that interleaves the lanes of one wave by dword, with no range check."""
@@ -113,10 +126,10 @@ class EntryState:
 
     def _work_item_ids(self, waves: int) -> np.ndarray:
         """Indexed by register, wave and lane."""
-        width, height, _ = self._geometry.group_size
+        width, height, _ = self._group_size
         items = np.arange(waves * self._descriptor.wave_size, dtype=np.uint32).reshape(waves, -1)
         ids = np.stack([items % width, items // width % height, items // (width * height)])
-        ids = ids[: self._descriptor.thread_id_dimensions] * (items < self._geometry.work_items)
+        ids = ids[: self._descriptor.thread_id_dimensions] * (items < self._work_items)
         if not self._target.has(Feature.PACKED_THREAD_IDS):
             return ids
         return sum(

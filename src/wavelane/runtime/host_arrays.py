@@ -26,8 +26,11 @@ def is_array(value: object) -> bool:
 
 def extent_of(owner: Any) -> Extent:
     if isinstance(owner, np.ndarray):
+        flags = owner.flags
+        if flags.forc:
+            return Extent(owner.ctypes.data, owner.nbytes, flags.writeable)
         low, high = byte_bounds(owner)
-        return Extent(low, high - low if owner.size else 0, owner.flags.writeable)
+        return Extent(low, high - low if owner.size else 0, flags.writeable)
     return Extent(owner.data_ptr(), owner.nbytes(), writable=True)
 
 
@@ -47,7 +50,8 @@ def _of_numpy(array: np.ndarray) -> HostArray:
         owner = owner.base
     require_plain_data(array.dtype)
     require_plain_data(owner.dtype, any_byte_order=True)
-    offset = array.__array_interface__["data"][0] - extent_of(owner).host if array.size else 0
+    is_view = owner is not array and array.size
+    offset = array.__array_interface__["data"][0] - extent_of(owner).host if is_view else 0
     return HostArray(owner, offset, array.flags.writeable)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from wavelane.binary import KernelInfo, Parameter
 from wavelane.chips import VGPR_BLOCKS
-from wavelane.engine.program import Program
 from wavelane.engine.stepper import Stepper
 from wavelane.errors import InputError, Unsupported
 from wavelane.isa import Feature
@@ -14,7 +13,7 @@ from wavelane.occupancy import Occupancy
 from wavelane.results import Progress, RunResult
 from wavelane.runtime.arguments import whole_number
 from wavelane.runtime.geometry import Size, usage_of
-from wavelane.runtime.launch import DEFAULT_STACK, Device, Launch, Request
+from wavelane.runtime.launch import DEFAULT_STACK, Device, Launch, Launcher, Request
 from wavelane.runtime.loaded_code import LoadedCode
 from wavelane.runtime.occupancy import occupancy_of
 from wavelane.runtime.profile import Profile
@@ -23,7 +22,7 @@ from wavelane.runtime.profile import Profile
 class Kernel:
     def __init__(self, device: Device, code: LoadedCode, info: KernelInfo) -> None:
         self._device, self._code, self._info = device, code, info
-        self._programs: dict[tuple[int, bool], Program] = {}
+        self._launchers: dict[tuple[int, bool], Launcher] = {}
 
     def __repr__(self) -> str:
         return f"<Kernel {self._info.demangled} on {self._device.chip.name}>"
@@ -156,8 +155,9 @@ class Kernel:
 
     def _launch(self, request: Request, *, is_observed: bool) -> Launch:
         key = request.vgpr_block, is_observed
-        if key not in self._programs:
-            self._programs[key] = self._code.program(
+        if key not in self._launchers:
+            program = self._code.program(
                 self._info, request.vgpr_block, is_observed=is_observed, fuses=self._device.fuses
             )
-        return Launch(self._device, self._code, self._info, self._programs[key], request)
+            self._launchers[key] = Launcher(self._device, self._code, self._info, program)
+        return Launch(self._launchers[key], request)

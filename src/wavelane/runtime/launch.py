@@ -1,31 +1,30 @@
 """One launch of a kernel: its memory, its entry state, and running it."""
 
-import contextlib
 import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
 from wavelane.binary import KernelInfo
 from wavelane.chips import Chip
-from wavelane.engine.dispatch import Dispatch, WaveError, Worker
+from wavelane.engine.address_space import Mapping
+from wavelane.engine.dispatch import WaveError, Worker
 from wavelane.engine.execution import Execution, StandstillError
-from wavelane.engine.groups import GroupLayout
 from wavelane.engine.program import Program
-from wavelane.engine.state import Window, round_up
-from wavelane.errors import Error, InputError, Unsupported
+from wavelane.engine.state import Window
+from wavelane.errors import Error, InputError
+from wavelane.isa import Target
 from wavelane.profiles.parts import LaunchShape
 from wavelane.results import Progress, RunResult
-from wavelane.runtime import packets
 from wavelane.runtime.arguments import Arguments, pack, whole_number
 from wavelane.runtime.diagnosis import Diagnosis, with_output
-from wavelane.runtime.entry_state import EntryState, Pointers
-from wavelane.runtime.geometry import MOST_WORK_ITEMS, Size, checked_geometry, resident_groups
+from wavelane.runtime.geometry import MOST_WORK_ITEMS, Geometry, Size, check_geometry, geometry_of
+from wavelane.runtime.launch_setup import GroupShape, Setup
 from wavelane.runtime.loaded_code import LoadedCode
-from wavelane.runtime.memory import DeviceMemory, Part
+from wavelane.runtime.memory import DeviceMemory
 from wavelane.runtime.services import Services
 from wavelane.semantics import find_definition
 
@@ -33,14 +32,11 @@ if TYPE_CHECKING:
     from wavelane.runtime.profiling import Profiler
 
 DEFAULT_STACK = 16 * 1024
-MOST_SCRATCH = 256 * 1024  # bytes a lane
-# Compilers widen loads of the last arguments, and read the hidden ones without declaring them.
-_KERNARG_PADDING = 256
+_MOST_IDLE_SETUPS = 8
 _LARGEST_OFFSET = (1 << 64) - 1 - MOST_WORK_ITEMS
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """What the user asked for, not yet checked."""
 
     groups: Size
@@ -50,6 +46,7 @@ class Request:
     stack: int = DEFAULT_STACK
     offset: Size = 0  # OpenCL's global offset, in work-items
     vgpr_block: int = 0  # switches dynamic VGPRs on
+    assumes_writes: bool = True  # the checker instead sees which bytes the kernel writes
 
 
 @dataclass(frozen=True)
@@ -80,64 +77,109 @@ class Runner(Protocol):
     def run(self, report_progress: Callable[[], None]) -> None: ...
 
 
+class Launcher:
+    """Makes the launches of one program, and keeps what the next can reuse."""
+
+    def __init__(self, device: Device, code: LoadedCode, kernel: KernelInfo, program: Program) -> None:
+        self.device, self.code, self.kernel, self.program = device, code, kernel, program
+        self._idle: dict[GroupShape, Setup] = {}
+        self._last_checked: Geometry | None = None
+
+    def checked_geometry(self, request: Request) -> Geometry:
+        geometry = geometry_of(request.groups, request.group_size)
+        if geometry != self._last_checked:
+            check_geometry(geometry, self.kernel, self.device.chip)
+            self._last_checked = geometry
+        return geometry
+
+    def take_setup(self, shape: GroupShape) -> Setup:
+        device = self.device
+        return self._idle.pop(shape, None) or Setup(
+            device.chip, device.memory.space, self.code, self.kernel, self.program, shape
+        )
+
+    def give_back(self, setup: Setup) -> None:
+        setup.dispatch.on_interrupt = None
+        self._idle[setup.shape] = setup
+        if len(self._idle) > _MOST_IDLE_SETUPS:
+            del self._idle[next(iter(self._idle))]
+
+
 class Launch:
     """Enter it before use. It then holds the device's memory still until it is left."""
 
-    def __init__(
-        self, device: Device, code: LoadedCode, kernel: KernelInfo, program: Program, request: Request
-    ) -> None:
-        _refuse_unsupported(kernel)
-        self._device, self._code, self._kernel, self._program = device, code, kernel, program
-        self._geometry = checked_geometry(request.groups, request.group_size, kernel, device.chip)
-        self._offset, self._vgpr_block = _checked_offset(request.offset), request.vgpr_block
+    def __init__(self, launcher: Launcher, request: Request) -> None:
+        self._launcher, self._request = launcher, request
+        self._device, self._code = launcher.device, launcher.code
+        self._kernel, self._program = launcher.kernel, launcher.program
+        self._geometry = launcher.checked_geometry(request)
+        self._offset = _checked_offset(request.offset)
         self._dynamic_lds = whole_number(request.lds, "lds", least=0)
-        self._arguments = pack(kernel, request.args, device.memory, self._dynamic_lds)
-        self._resident_groups = resident_groups(
-            kernel, device.chip, self._geometry, self._arguments.lds_size, self._vgpr_block
+        self._arguments = pack(self._kernel, request.args, self._device.memory, self._dynamic_lds)
+        self._group_shape = GroupShape(
+            self._geometry.group_size,
+            self._arguments.lds_size,
+            whole_number(request.stack, "stack", least=0),
+            request.vgpr_block,
+            len(self._arguments.kernarg),
         )
-        self._layout = GroupLayout(
-            waves=-(-self._geometry.work_items // program.wave_size),
-            wave_size=program.wave_size,
-            vgprs=program.registers.vgprs,
-            lds_size=round_up(self._arguments.lds_size, device.chip.lds_granule),
-            scratch_size=_scratch_size(kernel, request.stack),
-        )
-        self._cleanup = contextlib.ExitStack()
+        self._cleanups: list[Callable[[], object]] = []
 
     def __enter__(self) -> "Launch":
-        with contextlib.ExitStack() as cleanup:
-            memory = self._device.memory
-            cleanup.enter_context(memory.pinned())
-            labels = _protect_arguments(self._arguments, memory, cleanup)
-            self.array_addresses, self._lasting = list(labels), memory.space.starts()
-            groups_at_once = min(self._resident_groups, math.prod(self._geometry.groups))
-            self._services = Services(
-                self._kernel, memory.space, groups_at_once * self._layout.waves, cleanup
-            )
-            pointers, kernarg = self._map_constants(cleanup)
-            entry = EntryState(
-                self._code.target, self._kernel.descriptor, self._geometry, vgpr_block=self._vgpr_block
-            )
-            windows = memory.space.windows()
-            self.dispatch = Dispatch(
-                self._program, windows, self._layout, self._geometry.groups, entry.id_fields, entry.vgprs
-            )
-            self.dispatch.on_interrupt = self._services.on_interrupt
-            entry.write(self.dispatch.entry_waves, pointers, kernarg, self._layout.scratch_size)
-            self._diagnosis = Diagnosis(
-                self._kernel, self._code, self._program, self._layout, memory.space, labels
-            )
-            self._cleanup = cleanup.pop_all()
+        self._pinned = self._device.memory.pinned()
+        self._pinned.__enter__()
+        try:
+            self._prepare()
+        except BaseException:
+            self._release()
+            raise
         return self
 
+    def _prepare(self) -> None:
+        memory, setup = self._device.memory, self._launcher.take_setup(self._group_shape)
+        self._cleanups.append(functools.partial(self._launcher.give_back, setup))
+        self.dispatch, self.resident_groups = setup.dispatch, setup.resident_groups
+        # The arguments' names, by the start of their mapping.
+        self.labels = _protect_arguments(self._arguments, memory, self._cleanups)
+        if self._request.assumes_writes:
+            memory.assume_written(self.labels)
+        groups_at_once = min(self.resident_groups, math.prod(self._geometry.groups))
+        self._services = Services(self._kernel, memory.space, groups_at_once * setup.layout.waves)
+        self._cleanups.append(self._services.unmap)
+        self.dispatch.on_interrupt = self._services.on_interrupt
+        hidden = {"hidden_dynamic_lds_size": self._dynamic_lds, **self._services.hidden_arguments}
+        setup.write(self._arguments.kernarg, self._geometry, self._offset, hidden)
+        self.constants, block = setup.pointers.packet, setup.constants
+        mapping = memory.space.map(
+            block.address, block.size, "the kernel's arguments", writable=False, at=self.constants
+        )
+        self._cleanups.append(functools.partial(memory.space.unmap, mapping, remember=False))
+        self.dispatch.begin(memory.space.windows(), self._geometry.groups)
+        self.diagnosis = Diagnosis(
+            self._kernel, self._code, self._program, setup.layout, memory.space, self.labels
+        )
+
+    def _release(self) -> None:
+        try:
+            while self._cleanups:
+                self._cleanups.pop()()
+        finally:
+            self._pinned.__exit__(None, None, None)
+
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        with self._cleanup:
+        try:
             if isinstance(error, WaveError):
                 raise self.explain(error) from None
+        finally:
+            self._release()
 
     def explain(self, stopped: WaveError) -> Error:
         transcript = self._services.transcript(self._code)
-        return with_output(self._diagnosis.error(stopped, transcript.assertions), transcript.text)
+        return with_output(self.diagnosis.error(stopped, transcript.assertions), transcript.text)
+
+    @property
+    def array_addresses(self) -> list[int]:
+        return list(self.labels)
 
     @property
     def lds_size(self) -> int:
@@ -150,13 +192,14 @@ class Launch:
     @property
     def lasting_windows(self) -> list[Window]:
         """The memory that is there after the launch too."""
-        return [window for window in self.dispatch.windows if window.start in self._lasting]
+        passing = {0, self.constants, *self._services.hidden_arguments.values()}
+        return [window for window in self.dispatch.windows if window.start not in passing]
 
     def run(self, max_instructions: int | None, progress: Callable[[Progress], None] | None) -> RunResult:
         execution = Execution(
             self.dispatch,
             threads=self._device.threads,
-            resident_groups=self._resident_groups,
+            resident_groups=self.resident_groups,
             max_instructions=instruction_limit(max_instructions),
         )
         return self.complete(execution, progress)
@@ -171,7 +214,7 @@ class Launch:
         try:
             execution.run(report)
         except StandstillError as standstill:
-            hang = self._diagnosis.hang(standstill, execution.instructions)
+            hang = self.diagnosis.hang(standstill, execution.instructions)
             raise with_output(hang, self._services.transcript(self._code).text) from None
         return self._result(execution)
 
@@ -179,64 +222,30 @@ class Launch:
         transcript = self._services.transcript(self._code)
         contexts = [worker.context for worker in execution.workers]
         mnemonics = self._program.mnemonics_reached(contexts)
-        definitions = {
-            mnemonic: find_definition(mnemonic, self._code.target) for mnemonic in sorted(mnemonics)
-        }
         return RunResult(
             kernel=self._kernel.demangled,
             gpu=self._device.chip.name,
             instructions=execution.instructions,
             printed=transcript.text,
-            warnings=self._diagnosis.warnings(contexts) + transcript.warnings(self._kernel.name),
-            inexact={
-                mnemonic: each.inexact for mnemonic, each in definitions.items() if each and each.inexact
-            },
+            warnings=self.diagnosis.warnings(contexts) + transcript.warnings(self._kernel.name),
+            inexact=dict(_inexact(mnemonics, self._code.target)),
             mnemonics=mnemonics,
         )
 
-    def _map_constants(self, cleanup: contextlib.ExitStack) -> tuple[Pointers, bytes]:
-        """The packet, the queue and the arguments share one read-only allocation."""
-        memory, kernel, kernarg = self._device.memory, self._kernel, self._arguments.kernarg
-        kernarg_start = packets.QUEUE_BYTES * 2
-        block = np.zeros(kernarg_start + len(kernarg) + _KERNARG_PADDING, np.uint8)
-        self.constants = address = memory.space.reserve(block.size)
-        pointers = Pointers(
-            self._code.base + kernel.entry, address + kernarg_start, address, address + packets.QUEUE_BYTES
-        )
-        hidden = {"hidden_queue_ptr": pointers.queue, "hidden_dynamic_lds_size": self._dynamic_lds}
-        hidden |= self._services.hidden_arguments
-        packets.write_hidden_arguments(kernarg, kernel, self._geometry, self._offset, hidden)
-        packet = packets.dispatch_packet(
-            self._geometry,
-            scratch_size=self._layout.scratch_size,
-            lds_size=self._arguments.lds_size,
-            descriptor=self._code.base + kernel.descriptor_address,
-            kernarg=pointers.kernarg,
-        )
-        contents = packet.ljust(packets.QUEUE_BYTES, b"\0") + packets.queue_record() + kernarg
-        block[: len(contents)] = np.frombuffer(contents, np.uint8)
-        memory.map(block, address, [Part(0, block.size, False, "the kernel's arguments")])
-        cleanup.callback(lambda: memory.release(id(block), remember=False))
-        return pointers, bytes(kernarg)
+
+@functools.lru_cache(maxsize=256)
+def _inexact(mnemonics: frozenset[str], target: Target) -> dict[str, str]:
+    definitions = {mnemonic: find_definition(mnemonic, target) for mnemonic in sorted(mnemonics)}
+    return {mnemonic: each.inexact for mnemonic, each in definitions.items() if each and each.inexact}
 
 
 def instruction_limit(max_instructions: int | None) -> int | None:
     return None if max_instructions is None else whole_number(max_instructions, "max_instructions", least=0)
 
 
-def _refuse_unsupported(kernel: KernelInfo) -> None:
-    descriptor = kernel.descriptor
-    needs = {
-        "traps on arithmetic exceptions": descriptor.exceptions_enabled,
-        "shared VGPRs": descriptor.shared_vgprs,
-        "clusters of groups": kernel.cluster_size and max(kernel.cluster_size) > 1,
-    }
-    for need, is_needed in needs.items():
-        if is_needed:
-            raise Unsupported(f"{kernel.name} needs {need}, which is not implemented")
-
-
 def _checked_offset(offset: Any) -> list[int]:
+    if type(offset) is int and offset == 0:
+        return []
     numbers = list(offset) if isinstance(offset, list | tuple) or np.ndim(offset) == 1 else [offset]
     starts = [whole_number(number, "offset", least=0) for number in numbers]
     if not 1 <= len(starts) <= 3 or max(starts) > _LARGEST_OFFSET:
@@ -244,28 +253,18 @@ def _checked_offset(offset: Any) -> list[int]:
     return starts
 
 
-def _scratch_size(kernel: KernelInfo, stack: int) -> int:
-    descriptor = kernel.descriptor
-    size = descriptor.scratch_size + whole_number(stack, "stack", least=0) * descriptor.uses_dynamic_stack
-    if size > MOST_SCRATCH:
-        raise InputError(
-            f"{kernel.name} needs {size:,} bytes of scratch a lane, over the limit of {MOST_SCRATCH:,}"
-        )
-    return round_up(size, 16)
-
-
 def _protect_arguments(
-    arguments: Arguments, memory: DeviceMemory, cleanup: contextlib.ExitStack
+    arguments: Arguments, memory: DeviceMemory, cleanups: list[Callable[[], object]]
 ) -> dict[int, str]:
     """Make storage read-only while only read-only views of it are passed. Returns the arguments' labels."""
     labels: dict[int, str] = {}
+    writable: dict[Mapping, bool] = {}
     for label, array in arguments.arrays.items():
         mapping = memory.mapping_of(array)
-        if mapping.start in labels:
-            labels[mapping.start] += f" and {label}"
-            mapping.writable |= array.writable
-        else:
-            labels[mapping.start] = label
-            cleanup.callback(setattr, mapping, "writable", mapping.writable)
-            mapping.writable = array.writable
+        labels[mapping.start] = f"{labels[mapping.start]} and {label}" if mapping in writable else label
+        writable[mapping] = array.writable or writable.get(mapping, False)
+    for mapping, is_writable in writable.items():
+        if mapping.writable != is_writable:
+            cleanups.append(functools.partial(setattr, mapping, "writable", mapping.writable))
+            mapping.writable = is_writable
     return labels

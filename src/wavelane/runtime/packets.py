@@ -1,5 +1,6 @@
 """What the HSA runtime writes to memory for a launch: hidden arguments, the dispatch packet and the queue."""
 
+import operator
 import struct
 from collections.abc import Mapping, Sequence
 
@@ -11,6 +12,10 @@ PACKET_BYTES = 64
 QUEUE_BYTES = 256
 _KERNEL_DISPATCH_HEADER = 0x1502  # with the barrier bit, and fences of system scope
 _QUEUE_APERTURES = 0x40
+_BLOCK_COUNTS, _GROUP_SIZES, _OFFSETS = (
+    [f"hidden_{name}_{axis}" for axis in "xyz"] for name in ("block_count", "group_size", "global_offset")
+)
+_PACKET = struct.Struct("<HH3H2x3IIIQQ16x")
 
 
 def write_hidden_arguments(
@@ -27,9 +32,9 @@ def write_hidden_arguments(
         "hidden_shared_base": SHARED_APERTURE >> 32,
         **others,
     }
-    for axis, count, size in zip("xyz", geometry.groups, geometry.group_size, strict=True):
-        values[f"hidden_block_count_{axis}"], values[f"hidden_group_size_{axis}"] = count, size
-    values |= {f"hidden_global_offset_{axis}": start for axis, start in zip("xyz", offset, strict=False)}
+    values.update(zip(_BLOCK_COUNTS, geometry.groups, strict=True))
+    values.update(zip(_GROUP_SIZES, geometry.group_size, strict=True))
+    values.update(zip(_OFFSETS, offset, strict=False))
     for value_kind, start, size in kernel.hidden:
         kernarg[start : start + size] = (values.get(value_kind, 0) % (1 << 8 * size)).to_bytes(size, "little")
 
@@ -37,9 +42,9 @@ def write_hidden_arguments(
 def dispatch_packet(
     geometry: Geometry, *, scratch_size: int, lds_size: int, descriptor: int, kernarg: int
 ) -> bytes:
-    work_items = [count * size for count, size in zip(geometry.groups, geometry.group_size, strict=True)]
+    work_items = map(operator.mul, geometry.groups, geometry.group_size)
     fields = (*geometry.group_size, *work_items, scratch_size, lds_size, descriptor, kernarg)
-    return struct.pack("<HH3H2x3IIIQQ16x", _KERNEL_DISPATCH_HEADER, geometry.dimensions, *fields)
+    return _PACKET.pack(_KERNEL_DISPATCH_HEADER, geometry.dimensions, *fields)
 
 
 def queue_record() -> bytes:

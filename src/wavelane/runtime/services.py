@@ -1,7 +1,5 @@
 """What the host does for a running kernel, which finds it through hidden arguments."""
 
-import contextlib
-
 from wavelane.binary import KernelInfo
 from wavelane.engine.address_space import AddressSpace, Mapping
 from wavelane.engine.host_memory import Block
@@ -12,20 +10,27 @@ _MISSING = {
     "hidden_heap_v1": "a heap for malloc",
     "hidden_default_queue": "a queue for launches from the device",
 }
+_SERVICES = {"hidden_printf_buffer", "hidden_hostcall_buffer", *_MISSING}
 
 
 class Services:
     """Many kernels declare these and never use them, so their memory stays untouched until one does."""
 
-    def __init__(
-        self, kernel: KernelInfo, space: AddressSpace, resident_waves: int, cleanup: contextlib.ExitStack
-    ) -> None:
-        self._space, self._cleanup = space, cleanup
+    def __init__(self, kernel: KernelInfo, space: AddressSpace, resident_waves: int) -> None:
+        self._space = space
+        self._mappings: list[Mapping] = []
         self._transcript, self._is_read = Transcript(), False
         self._printf: PrintfBuffer | None = None
         self._hostcall: HostcallBuffer | None = None
         self.hidden_arguments: dict[str, int] = {}
-        declared = {argument.value_kind for argument in kernel.hidden}
+        if declared := {argument.value_kind for argument in kernel.hidden} & _SERVICES:
+            try:
+                self._provide(declared, resident_waves)
+            except BaseException:
+                self.unmap()
+                raise
+
+    def _provide(self, declared: set[str], resident_waves: int) -> None:
         if "hidden_printf_buffer" in declared:
             self._printf = PrintfBuffer()
             self._map("hidden_printf_buffer", self._printf.block, "the printf buffer")
@@ -36,6 +41,10 @@ class Services:
         for value_kind in sorted(declared & _MISSING.keys()):
             # An empty mapping, so that a use is recognised.
             self._map(value_kind, None, _MISSING[value_kind]).stands_for_missing_service = True
+
+    def unmap(self) -> None:
+        for mapping in self._mappings:
+            self._space.unmap(mapping, remember=False)
 
     def on_interrupt(self) -> None:
         if self._hostcall:
@@ -50,6 +59,6 @@ class Services:
 
     def _map(self, value_kind: str, block: Block | None, label: str) -> Mapping:
         mapping = self._space.map(block.address if block else 0, block.size if block else 0, label)
-        self._cleanup.callback(self._space.unmap, mapping, remember=False)
+        self._mappings.append(mapping)
         self.hidden_arguments[value_kind] = mapping.start
         return mapping
