@@ -22,7 +22,7 @@ class Library:
         self.run_round = self._function("run_round", c_void_p, c_void_p, c_void_p)
         self.run_worker = self._function("run_worker", c_void_p, c_void_p, c_uint64)
         self._for_handlers = {
-            name: self.address(name) for name in ("search_windows", "transfer", "locate_atomics")
+            name: self.address(name) for name in ("resume", "search_windows", "transfer", "locate_atomics")
         }
 
     def connect(self, context: Context) -> None:

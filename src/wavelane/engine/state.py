@@ -202,6 +202,8 @@ class Context(Structure):
     """What handlers need beside the wave. Each host thread has its own."""
 
     _fields_ = (
+        ("owner", c_void_p),  # the record of whoever has replaced `resume` or `observe`; it must come first
+        ("resume", c_void_p),  # gives a wave its turn
         ("code", c_void_p),
         ("windows", c_void_p),  # sorted by address
         ("window_count", c_uint64),
@@ -215,6 +217,8 @@ class Context(Structure):
         ("wrote", c_uint64),  # non-zero once memory that other groups can see may have changed
         ("stop_reason", c_uint64),
         ("stop_detail", c_uint64),
+        ("forgives", c_uint32),  # whether a wave goes on after an access to unmapped memory
+        ("filler", c_uint32),  # what a byte with no memory behind it reads as
         ("discard", c_uint64),  # the target of atomics outside the LDS
         ("own_window", Window),
         ("recent_windows", Window * RECENT_WINDOWS),

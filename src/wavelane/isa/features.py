@@ -50,6 +50,9 @@ class Feature(Enum):
 
     # Memory
     M0_BOUNDS_LDS = auto()
+    FLAT_COUNTS_IN_ORDER = auto()  # a flat access keeps its place in both of its wait counters
+    SCOPED_STORES = auto()  # a store needs scope bits for other groups to see it at once
+    DLC_BYPASSES_ARRAY_CACHE = auto()  # glc alone passes only the L0
     ALIGNS_LDS_ADDRESSES = auto()  # the low bits are ignored
     LDS_BASE_CHECKED = auto()  # a negative address is out of range, whatever offset is added to it
     LONG_LDS_OFFSETS = auto()  # M0 holds more than 16 bits of one

@@ -1,7 +1,8 @@
-"""Prints a function as optimised LLVM IR. It has a process of its own, since it changes Numba's settings."""
+"""Prints functions as optimised LLVM IR. It has a process of its own, since it changes Numba's settings."""
 
-import importlib
+import pkgutil
 import sys
+from collections.abc import Callable, Sequence
 from typing import Any, get_type_hints
 
 import numba
@@ -27,21 +28,29 @@ def _optimise(module: binding.ModuleRef) -> None:
     builder.getModulePassManager().run(module, builder)
 
 
-def main(home: str, name: str) -> None:
-    body = getattr(importlib.import_module(home), name)
-    record, *_ = get_type_hints(body).values()
-    for function in NATIVE_FUNCTIONS:
-        register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
-    entry = numba.cfunc(numba.void(Pointer(record), numba.int64), **_OPTIONS)(body)
+def _module_of(body: Callable[..., None]) -> binding.ModuleRef:
+    kinds = [kind for name, kind in get_type_hints(body).items() if name != "return"]
+    signature = numba.void(*(numba.int64 if kind is int else Pointer(kind) for kind in kinds))
+    entry = numba.cfunc(signature, **_OPTIONS)(body)
     module = binding.parse_assembly(entry.inspect_llvm())
     for symbol in (*module.functions, *module.global_variables):
         if symbol.name == entry.native_name:
-            symbol.name = NAME_PLACEHOLDER + name
+            symbol.name = NAME_PLACEHOLDER + body.__name__
         elif not symbol.is_declaration:
             symbol.linkage = "internal"
+    return module
+
+
+def main(names: Sequence[str]) -> None:
+    entries = [pkgutil.resolve_name(name) for name in names]
+    for function in NATIVE_FUNCTIONS:
+        register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    module, *others = map(_module_of, entries)
+    for other in others:
+        module.link_in(other)
     _optimise(module)
     sys.stdout.write(str(module))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1:])

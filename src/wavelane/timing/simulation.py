@@ -1,5 +1,6 @@
 """Runs a launch through the model, in slices between which Python sees to the waves, progress and Ctrl-C."""
 
+import ctypes
 import time
 from collections.abc import Callable
 
@@ -27,9 +28,10 @@ _STANDSTILLS = {
 
 
 def compiled_model() -> Callable[[int, int], None]:
-    return compiled(
-        advance, "the cycle model", "timing/blocks/*.py", "timing/memory/*.py", "timing/records/*.py"
-    )
+    """`advance`, which takes the address of its record. Calling it releases the GIL."""
+    sources = ("timing/blocks/*.py", "timing/memory/*.py", "timing/records/*.py")
+    (address,) = compiled((advance,), "the cycle model", *sources)
+    return ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(address)
 
 
 class Simulation:

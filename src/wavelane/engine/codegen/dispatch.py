@@ -122,7 +122,8 @@ def _take_turn(worker: Record, wave: Record) -> None:
     turn_end = (context.executed + _WAVE_TURN).min(worker.limit)
     with loop() as over:
         before = wave.pc
-        resume(wave.at, context.at, select(worker.is_probing != 0, U64(1), turn_end - context.executed))
+        budget = select(worker.is_probing != 0, U64(1), turn_end - context.executed)
+        resume.call_at(context.resume, wave.at, context.at, budget)
         # A probe ends each turn where a loop repeats, so that a wave that spins is seen in the same state
         # again.
         with when((wave.status > Status.REDIRECTED) | (context.executed >= turn_end) | (wave.pc <= before)):
@@ -221,6 +222,7 @@ def emit_library() -> ir.Module:
     module = ir.Module()
     for routine in (
         run_worker,
+        resume,
         unbound,
         log_access,
         translation.search_windows,

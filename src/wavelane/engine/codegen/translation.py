@@ -143,13 +143,14 @@ def excuse(wave_at: Pointer, context_at: Pointer, lane: U32, address: U64) -> Bo
         otherwise=U32(Mishap.UNMAPPED),
     )
     record_incident(wave_at, context_at, mishap, lane, address)
-    return mishap != Mishap.UNMAPPED
+    return (mishap != Mishap.UNMAPPED) | (context.forgives != 0)
 
 
 @Routine
 def transfer_lane(wave_at: Pointer, context_at: Pointer, entry: U32, is_trial: Bool) -> Bool:
     """One lane's bytes of one piece, in the largest units that work, so that no 64-bit store is torn."""
-    request, lane = Record(Context, context_at).request, entry & (MOST_LANES - 1)
+    context, lane = Record(Context, context_at), entry & (MOST_LANES - 1)
+    request = context.request
     is_load, size = request.direction == Direction.LOAD, request.size.to(U64)
     done, is_excused = Variable(U64(0)), Variable(Bool(False))
     with loop(), block() as moved:
@@ -176,7 +177,7 @@ def transfer_lane(wave_at: Pointer, context_at: Pointer, entry: U32, is_trial: B
                     finish(Bool(False))
             is_excused.value = Bool(True)
         with when(is_load):
-            data.store(U8(0))
+            data.store(context.filler.to(U8))
         done.value += 1
     return Bool(True)
 
