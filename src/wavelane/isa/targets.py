@@ -65,7 +65,8 @@ _CDNA2 = _CDNA1.successor(
 )
 _CDNA3 = _CDNA2.successor(
     "gfx942",
-    gains="MATRIX_SATURATES MFMA_NEGATES_DOUBLES ARCHITECTED_SCRATCH FNUZ_FP8 TIED_MAX_SETS_SCC SCOPED_STORES",
+    gains="""MATRIX_SATURATES MFMA_NEGATES_DOUBLES ARCHITECTED_SCRATCH FNUZ_FP8 TIED_MAX_SETS_SCC
+    SCOPED_STORES""",
     relatives="gfx940 gfx941 gfx9-4-generic",
 )
 _CDNA4 = _CDNA3.successor("gfx950", loses="FNUZ_FP8", gains="LONG_LDS_OFFSETS", relatives="gfx9-4-generic")
