@@ -6,7 +6,7 @@ import operator
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,13 @@ class Local:
     """The argument for an OpenCL `local` pointer: so many bytes of LDS."""
 
     nbytes: int
+
+
+class Labelled(NamedTuple):
+    """An array from a front end that knows a better name for it than the code object does."""
+
+    label: str
+    array: HostArray
 
 
 @dataclass
@@ -97,6 +104,8 @@ def _encode(
 ) -> bytes:
     if parameter.kind is ParameterKind.LOCAL:
         return _place_in_lds(parameter, value, arguments).to_bytes(parameter.size, "little")
+    if isinstance(value, Labelled):
+        return _point_at(value.array, value.label, arguments, memory)
     if isinstance(value, Local):
         raise InputError("is not a `local` pointer; give dynamic LDS as lds=")
     if (raw := _raw_bytes(value)) is not None:
@@ -112,13 +121,15 @@ def _encode(
     array = _array_of(value, memory)
     if not array.writable and parameter.type_name and not parameter.is_const:
         raise InputError(f"the array is read-only, but the parameter is a writable {parameter.type_name}")
-    arguments.arrays[_label(index, parameter)] = array
+    return _point_at(array, _label(index, parameter), arguments, memory)
+
+
+def _point_at(array: HostArray, label: str, arguments: Arguments, memory: DeviceMemory) -> bytes:
+    arguments.arrays[label] = array
     return memory.address_of(array).to_bytes(_POINTER_BYTES, "little")
 
 
 def _array_of(value: Any, memory: DeviceMemory) -> HostArray:
-    if isinstance(value, HostArray):
-        return value
     if not isinstance(value, Buffer):
         return inspect_array(value)
     if value.memory is not memory:

@@ -108,6 +108,11 @@ class Gpu:
         return array.address if isinstance(array, Buffer) else self._memory.address_of(inspect_array(array))
 
 
+def memory_of(gpu: Gpu) -> DeviceMemory:
+    """For the front ends."""
+    return gpu._memory
+
+
 def _as_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected a path, not {type(path).__name__}")

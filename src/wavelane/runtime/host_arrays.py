@@ -34,14 +34,15 @@ def extent_of(owner: Any) -> Extent:
     return Extent(owner.data_ptr(), owner.nbytes(), writable=True)
 
 
-def inspect_array(array: Any) -> HostArray:
+def inspect_array(array: Any, *, any_strides: bool = False) -> HostArray:
+    """`any_strides` is for kernels that are told the strides."""
     if not is_array(array):
         raise InputError(f"expected a NumPy array or a CPU tensor, not {type(array).__name__}")
-    return _of_numpy(array) if isinstance(array, np.ndarray) else _of_tensor(array)
+    return _of_numpy(array, any_strides) if isinstance(array, np.ndarray) else _of_tensor(array, any_strides)
 
 
-def _of_numpy(array: np.ndarray) -> HostArray:
-    if not array.flags.c_contiguous:
+def _of_numpy(array: np.ndarray, any_strides: bool) -> HostArray:
+    if not any_strides and not array.flags.c_contiguous:
         raise InputError(
             "the array is not contiguous, and a kernel sees no strides; use np.ascontiguousarray"
         )
@@ -55,10 +56,10 @@ def _of_numpy(array: np.ndarray) -> HostArray:
     return HostArray(owner, offset, array.flags.writeable)
 
 
-def _of_tensor(tensor: Any) -> HostArray:
-    if tensor.device.type != "cpu":
+def _of_tensor(tensor: Any, any_strides: bool) -> HostArray:
+    if not tensor.is_cpu:
         raise InputError(f"the tensor is on {tensor.device}, not on the CPU")
-    if not tensor.is_contiguous():
+    if not any_strides and not tensor.is_contiguous():
         raise InputError("the tensor is not contiguous, and a kernel sees no strides; use .contiguous()")
     return HostArray(tensor.untyped_storage(), tensor.storage_offset() * tensor.element_size(), writable=True)
 

@@ -46,6 +46,11 @@ class Kernel:
         return self._info.descriptor.wave_size
 
     @property
+    def scratch_size(self) -> int:
+        """The bytes of private memory that each lane has, spilled registers included."""
+        return self._info.descriptor.scratch_size
+
+    @property
     def required_group_size(self) -> tuple[int, ...] | None:
         return self._info.required_group_size
 
