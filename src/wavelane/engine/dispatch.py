@@ -1,5 +1,6 @@
 """One launch as the engine sees it, and the host thread's share of it."""
 
+import copy
 import ctypes
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -51,6 +52,14 @@ class Dispatch:
         self.windows, self.grid = windows, Grid.from_buffer_copy(self._unstarted)
         self.grid.groups, self.grid.total = groups, math.prod(groups)
         self.grid_address = ctypes.addressof(self.grid)
+
+    def part(self, program: Program, count: int, chosen: int, wave_lengths: int) -> "Dispatch":
+        """Some groups of the launch, to be run by another program of the same kernel. See `Grid`."""
+        part = copy.copy(self)
+        part.program, part._first_worker = program, None
+        part.begin(self.windows, tuple(self.grid.groups))
+        part.grid.total, part.grid.chosen, part.grid.wave_lengths = count, chosen, wave_lengths
+        return part
 
     def first_worker(self) -> "Worker":
         """As good as new. Mapping its memory takes longer than a small launch does, so it is kept."""
@@ -105,6 +114,9 @@ class Worker:
         self.groups += [Group(self._dispatch.layout) for _ in range(count)]
         self._slots = (ctypes.c_void_p * len(self.groups))(*(group.address for group in self.groups))
         self.state.slots, self.state.slot_count = ctypes.addressof(self._slots), len(self.groups)
+
+    def mnemonics_reached(self) -> frozenset[str]:
+        return self._dispatch.program.mnemonics_reached([self.context])
 
     def live_groups(self) -> Iterator[Group]:
         return (group for group in self.groups if group.state.live_waves)

@@ -79,6 +79,7 @@ class GroupState(Structure):
 
     _fields_ = (
         ("number", c_uint64),  # in the order of dispatch
+        ("place", c_uint64),  # among those that were chosen to run
         ("position", c_uint32 * 3),
         ("live_waves", c_uint32),
         ("most_arrivals", c_int32),
@@ -240,6 +241,9 @@ class Grid(Structure):
     _fields_ = (
         ("groups", c_uint64 * 3),
         ("total", c_uint64),
+        # Both null, unless only `total` groups run: their numbers, and their waves' instruction counts.
+        ("chosen", c_void_p),
+        ("wave_lengths", c_void_p),
         ("waves", c_uint32),  # in a group
         ("wave_bytes", c_uint32),
         ("images", c_void_p),  # how each wave of a group begins

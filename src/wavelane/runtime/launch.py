@@ -221,7 +221,7 @@ class Launch:
     def _result(self, execution: Runner) -> RunResult:
         transcript = self._services.transcript(self._code)
         contexts = [worker.context for worker in execution.workers]
-        mnemonics = self._program.mnemonics_reached(contexts)
+        mnemonics = frozenset[str]().union(*(worker.mnemonics_reached() for worker in execution.workers))
         return RunResult(
             kernel=self._kernel.demangled,
             gpu=self._device.chip.name,

@@ -145,7 +145,11 @@ def run_round(grid_at: Pointer, worker_at: Pointer, group_at: Pointer) -> Bool:
         with when((wave.status != Status.DONE) & (wave.awaited <= I32(0))):
             with when(worker.context.executed >= worker.limit):
                 give_up(Outcome.AT_LIMIT)
+            before = worker.context.executed
             _take_turn(worker, wave)
+            with when(~grid.wave_lengths.is_null):
+                lengths = Array(ctypes.c_uint64, grid.wave_lengths)
+                lengths[group.place * grid.waves.to(U64) + index.to(U64)] += worker.context.executed - before
             with when(wave.status >= Status.UNBOUND):
                 worker.current_wave = index
                 give_up(Outcome.WAVE_NEEDS_HELP)
@@ -174,7 +178,11 @@ def _admit(grid: Record, worker: Record, group: Record) -> None:
             (first + worker.batch).min(grid.total),
         )
     with when(worker.next_claimed < worker.claimed_end):
-        start_group(grid.at, group.at, worker.next_claimed)
+        number = Variable(worker.next_claimed)
+        with when(~grid.chosen.is_null):
+            number.value = cast(U64, Array(ctypes.c_uint64, grid.chosen)[worker.next_claimed])
+        start_group(grid.at, group.at, number.value)
+        group.place = worker.next_claimed
         worker.next_claimed += 1
 
 
