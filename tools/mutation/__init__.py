@@ -1,0 +1,1 @@
+"""Removes and weakens waits and barriers in the examples, and asks whether the checker notices."""
