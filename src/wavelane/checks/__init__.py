@@ -1,0 +1,1 @@
+"""The checker: a file or folder for each kind of finding."""

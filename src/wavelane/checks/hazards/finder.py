@@ -1,0 +1,106 @@
+"""Walks backwards from an instruction, looking for those that it follows too closely."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wavelane.checks.hazards.flow import Flow, Node, Predecessors
+from wavelane.checks.hazards.passes import passes_of
+from wavelane.checks.hazards.registers import Step, first_name
+from wavelane.checks.hazards.roles import Roles, Search
+from wavelane.checks.hazards.rule import Encounter, Rule
+from wavelane.isa import Feature, Instruction, Target
+
+
+class Hazard(NamedTuple):
+    earlier: Instruction
+    message: str  # continues after the kernel's name
+    cure: str
+
+
+class _Breach(NamedTuple):
+    rule: Rule
+    earlier: Node
+    registers: int
+    distance: int
+    needed: int
+
+    @property
+    def missing(self) -> int:
+        return self.needed - self.distance
+
+
+class HazardFinder:
+    def __init__(self, target: Target, wave_size: int) -> None:
+        self._roles = Roles(target, wave_size)
+        self._has_banks = target.has(Feature.VGPR_MSB)
+        self._flow: Flow | None = None
+
+    def before(self, instruction: Instruction, predecessors: Predecessors) -> Iterator[Hazard]:
+        """The hazards that end at `instruction`, the one that lacks most first.
+
+        What `predecessors` answers is remembered, so pass another function when there are new edges.
+        """
+        if self._flow is None or self._flow.predecessors != predecessors:
+            self._flow = Flow(predecessors, self._roles, has_banks=self._has_banks)
+        later = self._flow.node(instruction)
+        for search in later.role.searches:
+            worst: dict[Node, _Breach] = {}
+            for breach in sorted(_breaches(later, search), key=lambda breach: -breach.missing):
+                worst.setdefault(breach.earlier, breach)
+            for breach in worst.values():
+                yield Hazard(breach.earlier.instruction, _message(breach), search.gap.cure(breach.missing))
+
+
+def _breaches(later: Node, search: Search) -> Iterator[_Breach]:
+    """Only the last use of a register counts: whatever came before is that instruction's concern."""
+    between: tuple[Step, ...] = ()
+    waiting = [(node, 0, search.registers, between) for node in later.before]
+    nearest: dict[tuple[Node, int], int] = {}
+    while waiting:
+        node, distance, wanted, between = waiting.pop()
+        if nearest.get((node, wanted), search.reach) <= distance:
+            continue
+        nearest[node, wanted] = distance
+        role = node.role
+        if role.matters & wanted:
+            settled = role.step.writes
+            for rule, registers in role.opens.items():
+                if shared := registers & wanted & search.rules.get(rule, 0):
+                    settled |= shared
+                    breach = _Breach(rule, node, shared, distance, _needed(rule, node.instruction))
+                    if breach.missing > 0 and _applies(
+                        breach, Encounter(role.step, between, later.role.step)
+                    ):
+                        yield breach
+            wanted &= ~settled
+        length = role.length(search.gap)
+        if wanted and length is not None:
+            between += (role.step,)
+            for earlier in node.before:
+                waiting.append((earlier, distance + length, wanted, between))
+
+
+def _needed(rule: Rule, earlier: Instruction) -> int:
+    return rule.needs if isinstance(rule.needs, int) else rule.needs[passes_of(earlier)]
+
+
+def _applies(breach: _Breach, encounter: Encounter) -> bool:
+    rule = breach.rule
+    if rule.when and not rule.when(encounter):
+        return False
+    return rule.primer is None or breach.earlier.is_primed(rule.primer, breach.registers)
+
+
+def _message(breach: _Breach) -> str:
+    rule, unit = breach.rule, breach.rule.gap.unit
+    this, that = rule.later.instructions.noun, rule.earlier.instructions.noun
+    if rule.later.verb and rule.earlier.verb:
+        this = f"{rule.later.verb.present} {first_name(breach.registers)} in {this}"
+        that = f"{that} {rule.earlier.verb.past} it"
+    else:
+        this = f"runs {this}"
+    if unit:
+        distance = f"{breach.distance} {unit}{'' if breach.distance == 1 else 's'}"
+        return f"{this} {distance} after {that}; the chip needs {breach.needed}"
+    reason = f", because {rule.primer.description}" if rule.primer else ""
+    return f"{this} after {that}; the chip needs a wait between them{reason}"
