@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from wavelane.errors import Error, Hang, InputError, KernelFault, Unsupported
+from wavelane.findings import CheckResult, Finding
 from wavelane.occupancy import Occupancy
 from wavelane.results import Progress, RunResult
 
@@ -13,7 +14,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Buffer",
+    "CheckResult",
     "Error",
+    "Finding",
     "Gpu",
     "Hang",
     "InputError",

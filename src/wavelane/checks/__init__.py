@@ -1,1 +1,1 @@
-"""The checker: a file or folder for each kind of finding."""
+"""The checker: runs a launch on one thread, and reports the bugs that a chip would hide."""

@@ -72,6 +72,10 @@ class Bytes(ctypes.Array[ctypes.c_uint8]):
     _type_, _length_ = ctypes.c_uint8, 1
 
 
+class Dwords(ctypes.Array[ctypes.c_uint32]):
+    _type_, _length_ = ctypes.c_uint32, 1
+
+
 class Field:
     def __init__(self, owner: type, name: str, offset: int, *, is_inline: bool) -> None:
         self._owner, self._name, self.offset, self.is_inline = owner, name, offset, is_inline

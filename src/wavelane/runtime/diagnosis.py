@@ -73,7 +73,7 @@ class Diagnosis:
     ) -> None:
         """`labels` names the launch's arguments, by the start of their mapping."""
         self._kernel, self._code, self._program, self._layout = kernel, code, program, layout
-        self._space, self._labels = space, labels
+        self._space, self._labels, self.lds_size = space, labels, layout.lds_size
 
     def error(self, stopped: WaveError, assertions: Sequence[Assertion]) -> Error:
         """A failed assertion comes first, even if something else stopped the launch before its trap."""
@@ -100,13 +100,8 @@ class Diagnosis:
             return KernelFault(f"{name} {stopped.cause}{place}{at}", pc)
         if wave.status is Status.BAD_ACCESS:
             incident = context.incidents[context.stop_detail]
-            nearest = self._space.nearest(incident.address)
-            if (
-                nearest
-                and nearest.stands_for_missing_service
-                and abs(incident.address - nearest.start) < _NEAR
-            ):
-                return Unsupported(f"{name} needs {nearest.label}, which is not implemented{at}")
+            if unsupported := self.missing_service(incident.address, wave.state.pc):
+                return unsupported
             misaligned = ", which is not aligned" * (context.stop_detail == Mishap.MISALIGNED_ATOMIC)
             return KernelFault(
                 f"{name} {self._access(incident)}{misaligned}{place}, lane {incident.lane}{at}", pc
@@ -168,27 +163,49 @@ class Diagnosis:
         return f"{pc:#x}: {instruction.text}{source}"
 
     def _access(self, incident: Incident) -> str:
-        action = f"{_VERBS[Direction(incident.direction)]} {_bytes(incident.size)}"
-        offset, layout = incident.address & 0xFFFF_FFFF, self._layout
-        if incident.space == Space.LDS:
-            return f"{action} at LDS address {offset:#x}, where the group has {_bytes(layout.lds_size)}"
-        if incident.space == Space.GLOBAL and incident.address >> 32 != SCRATCH_ADDRESS >> 32:
-            return f"{action} at {incident.address:#x}, {self._whereabouts(incident)}"
-        offset //= layout.wave_size if incident.space == Space.GLOBAL else 1
+        return self.access(
+            Direction(incident.direction), Space(incident.space), incident.address, incident.size
+        )
+
+    def access(self, direction: Direction, space: Space, address: int, size: int) -> str:
+        """In words, of one that has no memory behind it, or none that it may write."""
+        action, offset = f"{_VERBS[direction]} {_bytes(size)}", address & 0xFFFF_FFFF
+        if space is Space.LDS:
+            return f"{action} at LDS address {offset:#x}, where the group has {_bytes(self.lds_size)}"
+        if space is Space.GLOBAL and address >> 32 != SCRATCH_ADDRESS >> 32:
+            return f"{action} at {address:#x}, {self._whereabouts(direction, address, size)}"
+        offset //= self._layout.wave_size if space is Space.GLOBAL else 1
         advice = "; a larger stack= may help" * self._kernel.descriptor.uses_dynamic_stack
-        limit = f"where a lane has {_bytes(layout.scratch_size)}"
+        limit = f"where a lane has {_bytes(self._layout.scratch_size)}"
         return f"{action} near private address {offset:#x}, {limit}{advice}"
 
-    def _whereabouts(self, incident: Incident) -> str:
-        address, nearest = incident.address, self._space.nearest(incident.address)
-        if address < _NULL_REACH or nearest is None:
+    def mapping_near(self, address: int) -> address_space.Mapping | None:
+        return None if address < _NULL_REACH else self._space.nearest(address)
+
+    def label_of(self, mapping: address_space.Mapping) -> str:
+        return self._labels.get(mapping.start, mapping.label) + " that has been freed" * mapping.is_freed
+
+    def missing_service(self, address: int, pc: int) -> Unsupported | None:
+        """The error for an access that was meant for something that the runtime does not provide."""
+        nearest = self._space.nearest(address)
+        if nearest and nearest.stands_for_missing_service and abs(address - nearest.start) < _NEAR:
+            need = f"{self._kernel.name} needs {nearest.label}, which is not implemented"
+            return Unsupported(f"{need}\n  at {self._instruction_at(pc)}")
+        return None
+
+    def _whereabouts(self, direction: Direction, address: int, size: int) -> str:
+        nearest = self.mapping_near(address)
+        if nearest is None:
             return f"{_bytes(address)} from a null pointer" if address else "through a null pointer"
-        label = self._labels.get(nearest.start, nearest.label) + " that has been freed" * nearest.is_freed
+        label = self.label_of(nearest)
         if address < nearest.start:
             return f"{_bytes(nearest.start - address)} before the start of {label}"
         if address == nearest.end:
-            return f"the first {_bytes(incident.size)} past the end of {label}"
+            return f"the first {_bytes(size)} past the end of {label}"
         if address > nearest.end:
             return f"{_bytes(address - nearest.end)} past the end of {label}"
-        is_protected = not nearest.writable and incident.direction != Direction.LOAD
-        return f"{_bytes(address - nearest.start)} into {label}" + ", which is read-only" * is_protected
+        is_protected = not nearest.writable and direction is not Direction.LOAD
+        size_note = f", which has {_bytes(nearest.size)}" * (address + size > nearest.end)
+        return f"{_bytes(address - nearest.start)} into {label}" + (
+            ", which is read-only" if is_protected else size_note
+        )

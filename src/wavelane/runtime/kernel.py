@@ -1,13 +1,14 @@
 """A kernel that can be launched."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from wavelane.binary import KernelInfo, Parameter
 from wavelane.chips import VGPR_BLOCKS
 from wavelane.engine.stepper import Stepper
 from wavelane.errors import InputError, Unsupported
+from wavelane.findings import CheckResult
 from wavelane.isa import Feature
 from wavelane.occupancy import Occupancy
 from wavelane.results import Progress, RunResult
@@ -121,6 +122,32 @@ class Kernel:
             lambda: self._launch(request, is_observed=True), self._code, occupancy, max_instructions, progress
         )
         return timed.profile(self._device.profiler, trace, what_if=what_if)
+
+    def check(
+        self,
+        groups: Size,
+        group_size: Size,
+        args: Sequence[Any],
+        *,
+        lds: int = 0,
+        max_instructions: int | None = None,
+        stack: int = DEFAULT_STACK,
+        offset: Size = 0,
+        dynamic_vgprs: int | None = None,
+        progress: Callable[[Progress], None] | None = None,
+        suppress: str | Iterable[str] = (),
+    ) -> CheckResult:
+        """The same launch as `run`, under the checker.
+
+        `suppress` names findings to leave out, each as KIND or KIND@PLACE: "lds-race@scan.hip:12".
+        """
+        from wavelane.checks.suppression import parse_suppressions
+        from wavelane.runtime.checked_launch import CheckedLaunch
+
+        suppressions, block = parse_suppressions(suppress), self._vgpr_block(dynamic_vgprs)
+        request = Request(groups, group_size, args, lds, stack, offset, block, assumes_writes=False)
+        with self._launch(request, is_observed=True) as launch:
+            return CheckedLaunch(launch, max_instructions).result(progress, suppressions)
 
     @contextlib.contextmanager
     def stepping(

@@ -109,7 +109,7 @@ class Launch:
     """Enter it before use. It then holds the device's memory still until it is left."""
 
     def __init__(self, launcher: Launcher, request: Request) -> None:
-        self._launcher, self._request = launcher, request
+        self.launcher, self._request = launcher, request
         self._device, self._code = launcher.device, launcher.code
         self._kernel, self._program = launcher.kernel, launcher.program
         self._geometry = launcher.checked_geometry(request)
@@ -136,8 +136,8 @@ class Launch:
         return self
 
     def _prepare(self) -> None:
-        memory, setup = self._device.memory, self._launcher.take_setup(self._group_shape)
-        self._cleanups.append(functools.partial(self._launcher.give_back, setup))
+        memory, setup = self._device.memory, self.launcher.take_setup(self._group_shape)
+        self._cleanups.append(functools.partial(self.launcher.give_back, setup))
         self.dispatch, self.resident_groups = setup.dispatch, setup.resident_groups
         # The arguments' names, by the start of their mapping.
         self.labels = _protect_arguments(self._arguments, memory, self._cleanups)

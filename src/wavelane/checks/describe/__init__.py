@@ -1,0 +1,1 @@
+"""Turns instructions into the records that the checks read."""

@@ -1,0 +1,1 @@
+"""What the kinds of finding share: following waves, their accesses and their order."""

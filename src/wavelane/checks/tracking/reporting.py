@@ -1,0 +1,50 @@
+"""Notes what the checks find, and folds the repeats."""
+
+from wavelane.checks.records import Access, Checker, Report, Step
+from wavelane.checks.records.shadow import LINE_SHIFT
+from wavelane.checks.records.waves import MOST_REPORTS
+from wavelane.checks.tracking.bits import lanes_at
+from wavelane.engine.state import Direction
+from wavelane.native import lowest_one, native
+
+
+@native
+def report_for(checker: Checker, step: Step, cause: int) -> Report:
+    known = step.reports
+    while known:
+        if known.cause == cause:
+            return known
+        known = known.next
+    if checker.report_count == MOST_REPORTS:
+        return checker.unwanted
+    new = checker.reports[checker.report_count]
+    checker.report_count += 1
+    new.cause, new.step, new.wave, new.first_time = cause, step, checker.wave.serial, checker.time
+    new.next, step.reports = step.reports, new
+    return new
+
+
+@native
+def report(checker: Checker, step: Step, cause: int, lanes: int) -> Report:
+    """Returns the record to put the details in. Only those of the first occurrence are kept."""
+    found = report_for(checker, step, cause)
+    is_new = found.count == 0
+    if found.last_time != checker.time:
+        found.last_time = checker.time
+        found.count += 1
+    if found.first_time == checker.time:
+        found.lanes |= lanes
+    return found if is_new else checker.unwanted
+
+
+@native
+def report_pair(checker: Checker, step: Step, cause: int, earlier: Access, mask: int) -> Report:
+    """The current access and an earlier one meet in some bytes of the line that is being walked."""
+    span, line = checker.walk.span, checker.walk.line_number
+    details = report(checker, step, cause, lanes_at(span, line, mask))
+    details.space, details.size = span.region.space, span.size
+    details.accessed = span.region.start + (line << LINE_SHIFT) + lowest_one(mask)
+    details.writes = span.direction != Direction.LOAD
+    details.other, details.other_wave = earlier.manner.step, earlier.wave
+    details.other_writes = earlier.manner.writes
+    return details
