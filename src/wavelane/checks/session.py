@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from wavelane.binary import Descriptor
 from wavelane.checks.describe.table import QUEUES_OF, StepTable
-from wavelane.checks.records import Access, Checker, Group, Line, Need, Node, Region, Report, Span, Use, Wave
-from wavelane.checks.records.shadow import LINE_BYTES, MOST_NODES
+from wavelane.checks.records import Access, Checker, Group, Need, Node, Region, Report, Span, Use, Wave
+from wavelane.checks.records.shadow import LINE_BYTES, LINES_PER_PAGE, MOST_NODES, Page
 from wavelane.checks.records.steps import FIRST_VGPR_ENTRY, SCC_ENTRY, WHOLE_DWORD
 from wavelane.checks.records.waves import (
     MEETINGS,
@@ -58,7 +58,7 @@ class Session:
         sources = ("checks/records/*.py", "checks/tracking/*.py", "checks/kinds/*.py")
         turn, observer, ignorer = compiled((take_turn, observe, ignore), "the checker", *sources)
         self._subject, self._dispatch, self._worker, self._layout = subject, dispatch, worker, dispatch.layout
-        self._arena, self._slots = Arena(), list[Group]()
+        self._arena, self._dense, self._slots = Arena(), Arena(is_dense=True), list[Group]()
         # Kept alive here, as a write from the host would drop them.
         self._written = [mapping.unwritten and mapping.unwritten.written() for mapping in subject.mappings]
         self._twin_worker = Worker(dispatch)
@@ -91,7 +91,7 @@ class Session:
             self._subject.table.describe_from(checker.wave.state.pc)
         elif checker.need == Need.ACCESSES:
             count = 8 * MOST_ACCESSES_AT_ONCE  # those that are left over have cost nothing
-            checker.set(spare_accesses=self._arena.array(Access, count), spare_access_count=count)
+            checker.set(spare_accesses=self._dense.array(Access, count), spare_access_count=count)
         elif checker.need == Need.TO_STOP:
             raise Stopped
         elif self._serve_kernel:
@@ -106,7 +106,7 @@ class Session:
                 size=mapping.size,
                 writable_size=mapping.size * mapping.writable,
                 host=mapping.host,
-                lines=arena.array(Line, _lines(mapping.size)) if mapping.writable else None,
+                pages=self._refs(_pages(mapping.size)) if mapping.writable else None,
                 defined=written and written.address,
             )
         checker = arena.new(
@@ -123,6 +123,9 @@ class Session:
             regions=regions,
             region_count=len(self._subject.mappings) + 1,
             last_region=regions[0],
+            pages=self._dense.array(
+                Page, sum(_pages(each.size) for each in self._subject.mappings if each.writable)
+            ),
             has_observers=table.has_observers,
             indexed_uses=arena.array(Use, _MOST_USES),
             spans=arena.array(Span, MOST_SPANS),
@@ -171,7 +174,7 @@ class Session:
         arena, layout, entries = self._arena, self._layout, self.checker.entries
         group = arena.new(Group, state=view.address, number=-1, waves=arena.array(Wave, layout.waves))
         self._describe_local(group.lds, Space.LDS, view.address + layout.lds_start, self._subject.lds_size)
-        group.lds.lines = arena.array(Line, _lines(group.lds.size))
+        group.lds.pages = arena.refs(Page, [arena.new(Page) for _ in range(_pages(group.lds.size))])
         for index in range(MEETINGS):
             group.meetings[index].arrivals = arena.array(Arrival, layout.waves)
         for index in range(layout.waves):
@@ -212,3 +215,7 @@ class Session:
 
 def _lines(size: int) -> int:
     return round_up(size + 1, LINE_BYTES) // LINE_BYTES
+
+
+def _pages(size: int) -> int:
+    return round_up(_lines(size), LINES_PER_PAGE) // LINES_PER_PAGE

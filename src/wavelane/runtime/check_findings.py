@@ -50,7 +50,7 @@ class Narrator:
         return list(folded.values())
 
     def finding(self, report: Report) -> Finding:
-        origin, count = report.origin, report.count
+        origin, count = _origin_of(report), report.count
         other, other_wave = (origin.step, origin.wave) if origin else (report.other, report.other_wave)
         if origin and origin.cause == Cause.FROM_PAST_END:
             report, other, other_wave = origin, report.step, report.wave
@@ -106,7 +106,7 @@ class Narrator:
             "wait": wait_for(report.queues, report.later, target),
             "invalidation": invalidation(target),
         }
-        if origin := report.origin:
+        if origin := _origin_of(report):
             is_register = origin.cause == Cause.FROM_REGISTER
             source = self._register(origin.entry) if is_register else self._location(origin)
             details["source"] = f"nothing had written {source}"
@@ -155,6 +155,11 @@ class Narrator:
         if number < 0:
             return _SCALAR_NAMES.get(entry, f"s{entry}")
         return f"v{number}" if number < first_agpr else f"a{number - first_agpr}"
+
+
+def _origin_of(report: Report) -> Report | None:
+    origin = report.origin
+    return origin.origin if origin and origin.cause == Cause.COMPUTED else origin
 
 
 def _identity(finding: Finding) -> Hashable:

@@ -10,7 +10,7 @@ from wavelane.checks.describe import coherence
 from wavelane.checks.describe.flow import Flow
 from wavelane.checks.describe.uses import Uses, merged, spreads_doubt, uses_of
 from wavelane.checks.hazards import Hazard, HazardFinder
-from wavelane.checks.records import Manner, Queue, Role, Step
+from wavelane.checks.records import Manner, Queue, Reach, Role, Step
 from wavelane.checks.records.steps import INDEXED_DESTINATION
 from wavelane.engine.program import Program
 from wavelane.isa import Counter, Instruction, Unit
@@ -34,6 +34,7 @@ _LONGEST_STRETCH = 128
 _LONGEST_RUN = 48
 _RUNNING_ROLES = (Role.ARITHMETIC, Role.BRANCH)
 _MOVES_BY_M0 = re.compile(r"[sv]_(?:mov|swap)rel(s?d?)(_2)?")
+_MOVE = re.compile(r"[sv]_(dual_|pk_)?(mov|cndmask|cselect|accvgpr|swap|read|writelane|perm)")
 _FIRST_SOURCE = 1
 
 
@@ -83,6 +84,7 @@ class StepTable:
         step = self._with_uses(
             uses, pc=instruction.address, count=1, role=role, spreads=spreads_doubt(instruction)
         )
+        step.only_moves = role is Role.MEMORY or bool(_MOVE.match(instruction.mnemonic))
         step.queues = sum(1 << queue for queue in queues)
         if hazard := next(iter(self._hazard_finder.before(instruction, self.flow.predecessors)), None):
             self.hazards[instruction.address], step.is_hazard = hazard, True
@@ -116,6 +118,9 @@ class StepTable:
                 step=step,
                 reads=is_atomic or not writes,
                 writes=writes,
+                accumulates=is_atomic
+                and not traits["observes"]
+                and (is_lds or traits["reach"] == Reach.DEVICE),
                 queue=Queue.LDS if is_lds and not is_transfer else min(queues, default=Queue.LOADS),
                 is_transfer=is_lds and is_transfer,
                 **({} if is_lds and is_transfer else traits),

@@ -1,6 +1,6 @@
 """Follows a group's waves through its barriers, and sees that they meet at the same ones."""
 
-from wavelane.checks.records import Cause, Checker, Meeting, Step, Wave
+from wavelane.checks.records import Cause, Checker, Group, Meeting, Step, Wave
 from wavelane.checks.records.steps import QUEUES
 from wavelane.checks.records.waves import KNOWN, MEETINGS
 from wavelane.checks.tracking.ordering import join
@@ -47,6 +47,7 @@ def signal(checker: Checker, wave: Wave, step: Step) -> None:
             wave.serial,
             0,
         )
+        meeting.has_stragglers = False
     elif meeting.step != step:
         _note_apart(checker, wave, step, meeting)
     for entry in range(KNOWN + 1):
@@ -56,6 +57,7 @@ def signal(checker: Checker, wave: Wave, step: Step) -> None:
     arrival.time, arrival.step = checker.time, step
     for queue in range(QUEUES):
         arrival.complete_before[queue] = wave.backlogs[queue].complete_before
+        meeting.has_stragglers |= wave.lds_changed_at[queue] >= wave.backlogs[queue].complete_before
 
 
 @native
@@ -67,14 +69,27 @@ def await_barrier(checker: Checker, wave: Wave, step: Step) -> None:
 
 
 @native
+def _begin_epoch(checker: Checker, group: Group, meeting: Meeting) -> None:
+    """The LDS can forget its history unless a wave is between its signal and its wait."""
+    meeting.passed_at = checker.time + 1
+    group.lds.epoch += 1
+    waiting = 0
+    for index in range(checker.waves_per_group):
+        waiting += group.waves[index].is_waiting
+    if waiting + group.ended == checker.waves_per_group and not meeting.has_stragglers:
+        group.lds.settled_epoch = group.lds.epoch
+
+
+@native
 def pass_barrier(checker: Checker, wave: Wave) -> None:
-    wave.is_waiting = False
     meeting = wave.group.meetings[wave.waits % MEETINGS]
     if meeting.number == wave.waits:
+        if not meeting.passed_at:
+            _begin_epoch(checker, wave.group, meeting)
         wave.passed = meeting
-        meeting.passed_at = meeting.passed_at or checker.time + 1
         for entry in range(KNOWN + 1):
             wave.knowledge[entry] = join(checker, meeting.knowledge[entry], wave.knowledge[entry])
+    wave.is_waiting = False
 
 
 @native

@@ -3,8 +3,10 @@
 from wavelane.checks.records import Access, Cause, Checker, Manner, Queue, Step, Wave
 from wavelane.checks.records.steps import FIRST_VGPR_ENTRY, QUEUES
 from wavelane.checks.records.waves import QUEUE_DEPTH, Backlog
+from wavelane.checks.tracking.lines import manner_of
 from wavelane.checks.tracking.ordering import index_in_group
 from wavelane.checks.tracking.reporting import report, report_pair
+from wavelane.engine.state import Direction
 from wavelane.native import lowest_one, native
 from wavelane.semantics.wave import Space
 
@@ -97,6 +99,10 @@ def issue(checker: Checker) -> None:
     if step.is_flat and checker.active:
         awaited &= _LDS * checker.reaches_lds | ~_LDS * checker.reaches_memory
         counted = counted if checker.flat_counts_in_order else awaited
+    if checker.reaches_lds:
+        manner = manner_of(step, wave.group.lds, checker.context.request.direction != Direction.LOAD)
+        if manner.writes or manner.is_transfer:
+            wave.lds_changed_at[manner.queue] = checker.time
     while counted:
         queue = lowest_one(counted)
         counted &= counted - 1

@@ -2,10 +2,11 @@
 
 from wavelane.checks.kinds.missing_wait import check_completion
 from wavelane.checks.kinds.stale_read import check_visibility, report_poll
-from wavelane.checks.records import Access, Cause, Checker, Line, Manner, Reach, Span
+from wavelane.checks.records import Access, Cause, Checker, Manner, Reach, Span
 from wavelane.checks.records.shadow import LINE_SHIFT
-from wavelane.checks.records.waves import KNOWN, WAVE_BITS
+from wavelane.checks.records.waves import KNOWN
 from wavelane.checks.tracking.bits import bytes_in_line, end_line, first_line
+from wavelane.checks.tracking.lines import discard, manner_of, may_release, remember, visit
 from wavelane.checks.tracking.ordering import (
     Order,
     acquire,
@@ -19,24 +20,6 @@ from wavelane.checks.tracking.reporting import report_pair
 from wavelane.engine.state import Direction
 from wavelane.native import native
 from wavelane.semantics.wave import Space
-
-
-@native
-def discard(checker: Checker, access: Access) -> None:
-    access.next, checker.free_access = checker.free_access, access
-
-
-@native
-def _remember(checker: Checker, line: Line, manner: Manner, mask: int) -> Access:
-    access = checker.free_access
-    if access:
-        checker.free_access = access.next
-    else:
-        checker.spare_access_count -= 1
-        access = checker.spare_accesses[checker.spare_access_count]
-    access.bytes, access.time, access.wave, access.manner = mask, checker.time, checker.wave.serial, manner
-    access.release, access.next, line.latest = None, line.latest, access
-    return access
 
 
 @native
@@ -181,27 +164,17 @@ def _walk(checker: Checker, access: Access) -> None:
 
 @native
 def _check_line(checker: Checker, span: Span, number: int) -> None:
-    line, mask, walk = span.region.lines[number], bytes_in_line(span, number), checker.walk
+    line, mask, walk = visit(checker, span.region, number), bytes_in_line(span, number), checker.walk
+    manner = manner_of(checker.step, span.region, span.direction != Direction.LOAD)
     # An atomic that changes nothing, as when it finds a lock taken, has only read.
-    writes = span.direction == Direction.STORE or (
-        span.direction == Direction.ATOMIC and _unchanged(checker, span, number) != mask
-    )
-    manner = checker.step.manners[2 * (span.region.space == Space.LDS) + writes]
-    if line.group != checker.wave.serial >> WAVE_BITS:
-        line.group, line.read_by_earlier_groups = checker.wave.serial >> WAVE_BITS, line.read
-    # Where groups run one by one and cannot synchronise, any later write races with an earlier group's read.
-    is_sequential = checker.group_count == 1 and not checker.has_observers
-    if is_sequential and not writes and mask & (line.written | ~line.read_by_earlier_groups) == 0:
-        return
-    access = _remember(checker, line, manner, mask)
+    if manner.writes and manner.observes and _unchanged(checker, span, number) == mask:
+        manner = manner_of(checker.step, span.region, False)
+    is_contested = mask & (line.plain | line.written)
+    access = remember(checker, line, manner, mask)
     walk.span, walk.line_number, walk.chain = span, number, None
-    if mask & (line.read | line.written):
+    if is_contested:
         _walk(checker, access)
-    if not writes:
-        line.read |= mask
-        return
-    line.written |= mask
-    if checker.has_observers and (manner.reach or manner.may_be_flag):
+    if may_release(checker, manner):
         access.release = join(checker, release(checker, checker.wave), walk.chain)
 
 
@@ -210,6 +183,6 @@ def check_accesses(checker: Checker) -> None:
     """After the instruction."""
     for index in range(checker.span_count):
         span = checker.spans[index]
-        if span.region.lines:
+        if span.region.pages:
             for number in range(first_line(span), end_line(span)):
                 _check_line(checker, span, number)

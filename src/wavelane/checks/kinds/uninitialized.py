@@ -4,7 +4,7 @@ from wavelane.checks.records import Cause, Checker, Report, Role, Span, Step, Us
 from wavelane.checks.records.shadow import LINE_BYTES, LINE_SHIFT
 from wavelane.checks.records.steps import FIRST_VGPR_ENTRY, SCC_ENTRY
 from wavelane.checks.tracking.bits import bytes_in_line, end_line, first_line, lanes_at
-from wavelane.checks.tracking.reporting import report, report_for
+from wavelane.checks.tracking.reporting import new_report, report, report_for
 from wavelane.checks.tracking.twin import doubt_in_lane, first_dword, make_twin, run_twin
 from wavelane.engine.state import Direction, Status
 from wavelane.isa.operands import EXEC
@@ -26,6 +26,17 @@ def _origin_of(checker: Checker, entry: int) -> Report:
         return known
     report(checker, checker.step, Cause.FROM_REGISTER, 0).entry = entry
     return report_for(checker, checker.step, Cause.FROM_REGISTER)
+
+
+@native
+def _computed_from(checker: Checker, origin: Report) -> Report:
+    if origin.cause == Cause.COMPUTED:
+        return origin
+    computed = origin.computed
+    if not computed:
+        computed = origin.computed = new_report(checker, origin.step, Cause.COMPUTED)
+        computed.origin = origin
+    return computed
 
 
 @native
@@ -52,6 +63,8 @@ def look_at_registers(checker: Checker) -> None:
         elif undefined and not checker.origin:
             checker.origin = _origin_of(checker, use.entry)
     if checker.origin:
+        if not checker.step.only_moves:
+            checker.origin = _computed_from(checker, checker.origin)
         make_twin(checker)
 
 
@@ -115,37 +128,41 @@ def _compare_vector(checker: Checker, use: Use, spread: int) -> None:
 
 
 @native
-def _is_padding(checker: Checker, start: int, size: int) -> bool:
-    """Whether one lane's store looks like that of a structure or of a vector of three.
+def _is_padding(checker: Checker, span: Span, start: int) -> bool:
+    """Whether one lane's store looks like that of a structure with gaps, or of a vector of three.
 
-    Its undefined bytes are then whole, and follow defined ones. Only the compiler leaves whole dwords unset.
+    Its undefined bytes have only been moved, and follow defined ones. Where nothing can follow them any
+    further, whole dwords pass only if the compiler left them unset.
     """
     origin = checker.origin
-    if not origin or origin.cause == Cause.FROM_PAST_END:
+    if not origin or origin.cause >= Cause.FROM_PAST_END:
         return False
-    for index in range(size):
-        doubt = checker.doubts[start + index]
-        must_be_defined = index == 0 or (index % 4 == 0 and origin.cause != Cause.FROM_REGISTER)
-        if doubt and (doubt != 0xFF or must_be_defined):
+    takes_dwords = origin.cause == Cause.FROM_REGISTER or bool(span.region.defined)
+    for index in range(span.size):
+        doubt = checker.doubts[span.saved + start + index]
+        if doubt and (doubt != 0xFF or index == 0 or (index % 4 == 0 and not takes_dwords)):
             return False
     return True
 
 
 @native
 def _check_stored(checker: Checker, span: Span) -> None:
+    region = span.region
     for element in range(span.length // span.size):
         start, doubt = element * span.size, 0
         for index in range(span.size):
             doubt |= checker.doubts[span.saved + start + index]
-        if doubt and not _is_padding(checker, span.saved + start, span.size):
-            offset = span.offset + start
+        offset = span.offset + start
+        if doubt and not _is_padding(checker, span, start):
             lanes = lanes_at(span, offset >> LINE_SHIFT, 1 << offset % LINE_BYTES)
             details = _report_use(checker, Cause.UNSET_STORED, lanes, checker.origin)
-            details.space, details.accessed, details.size = (
-                Space.GLOBAL,
-                span.region.start + offset,
-                span.size,
-            )
+            details.space, details.accessed, details.size = Space.GLOBAL, region.start + offset, span.size
+        elif doubt and region.defined:
+            for index in range(span.size):
+                is_undefined = checker.doubts[span.saved + start + index] != 0
+                region.defined[offset + index >> LINE_SHIFT] &= ~(
+                    is_undefined << (offset + index) % LINE_BYTES
+                )
 
 
 @native

@@ -1,10 +1,11 @@
 """What the checker remembers about memory, and about how waves have synchronised."""
 
 from wavelane.checks.records.steps import Manner, Report
-from wavelane.native import Array, Bytes, Refs, Struct
+from wavelane.native import Array, Bytes, Refs, Struct, inline
 
 LINE_SHIFT = 6
 LINE_BYTES = 1 << LINE_SHIFT  # so that a word has a bit for each byte
+LINES_PER_PAGE = 64
 MOST_NODES = 1 << 22
 
 
@@ -53,11 +54,21 @@ class Access(Struct):
 
 
 class Line(Struct):
+    """The masks sum up its history."""
+
     latest: Access | None
-    read: int
+    plain: int  # has had an access that does not just accumulate
     written: int
-    group: int  # the last to come here
-    read_by_earlier_groups: int
+    epoch: int
+    # Within the epoch: the last wave to come here (or group, in global memory), its bytes, and the others'.
+    visitor: int
+    by_visitor: int
+    by_others: int
+    by_two: int
+
+
+class Page(Struct):
+    lines: Array[Line] = inline(LINES_PER_PAGE)
 
 
 class Region(Struct):
@@ -68,7 +79,9 @@ class Region(Struct):
     size: int
     writable_size: int
     host: Bytes
-    lines: Array[Line]  # none for scratch memory and constants
+    pages: Refs[Page]  # each made at its first access; none for scratch memory and constants
+    epoch: int  # each barrier begins a new one in the LDS
+    settled_epoch: int  # the accesses of earlier ones are complete, and ordered before all to come
     defined: Array[int]  # a bit for each byte; none if all are
     # Only LDS and scratch memory hold undefined values that a wave has stored.
     has_doubt: Array[int]  # a bit for each byte whose entry in `doubts` holds

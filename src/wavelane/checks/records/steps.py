@@ -90,6 +90,7 @@ class Cause(IntEnum):
     FROM_REGISTER = auto()
     FROM_MEMORY = auto()
     FROM_PAST_END = auto()
+    COMPUTED = auto()  # from another origin, and not just moved
 
 
 class Use(Struct):
@@ -111,6 +112,7 @@ class Manner(Struct):
     step: "Step"
     reads: bool  # an atomic that changes memory does both
     writes: bool
+    accumulates: bool  # an atomic that all who can reach the memory see as one, and that returns nothing
     reach: int
     queue: int
     observes: bool  # what it reads can order the wave after the writer
@@ -136,6 +138,7 @@ class Step(Struct):
     queues: int  # a bit for each that it joins
     is_flat: bool
     spreads: bool
+    only_moves: bool
     is_hazard: bool
     indexed: int  # the positions that M0 always indexes
     has_two_indices: bool
@@ -167,5 +170,6 @@ class Report(Struct):
     other_wave: int
     other_writes: bool
     origin: "Report | None"
+    computed: "Report | None"
     queues: int  # that a wait is missing for
     later: int  # operations, which it need not wait for

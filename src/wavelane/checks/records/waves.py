@@ -2,7 +2,7 @@
 
 from enum import IntEnum, auto
 
-from wavelane.checks.records.shadow import LINE_BYTES, Access, Node, Region, Search, Span
+from wavelane.checks.records.shadow import LINE_BYTES, Access, Node, Page, Region, Search, Span
 from wavelane.checks.records.steps import CACHES, QUEUES, Report, Step, Use
 from wavelane.engine.state import Context, GroupState, WaveState
 from wavelane.native import Array, Bytes, Dwords, Refs, Struct, inline
@@ -60,6 +60,7 @@ class Meeting(Struct):
     step: Step  # at which the first wave arrived
     first_wave: int
     passed_at: int
+    has_stragglers: bool  # writes to the LDS, or transfers, that were in flight
     knowledge: Refs[Node] = inline(KNOWN + 1)
     arrivals: Array[Arrival]
 
@@ -79,6 +80,7 @@ class Wave(Struct):
     backlogs: Array[Backlog] = inline(QUEUES)
     knowledge: Refs[Node] = inline(KNOWN + 1)
     invalidated_at: int
+    lds_changed_at: Array[int] = inline(QUEUES)
     signals: int
     last_signal: Step
     waits: int
@@ -135,6 +137,8 @@ class Checker(Struct):
     regions: Array[Region]  # sorted, after an empty one at address zero
     region_count: int
     last_region: Region
+    pages: Array[Page]
+    page_count: int
     has_observers: bool
     bad_accesses: int
 

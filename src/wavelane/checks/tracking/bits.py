@@ -21,9 +21,14 @@ def end_line(span: Span) -> int:
 
 
 @native
+def bytes_of(offset: int, length: int, line: int) -> int:
+    start = offset - (line << LINE_SHIFT)
+    return low_bits(start + length) & -1 << max(start, 0)
+
+
+@native
 def bytes_in_line(span: Span, line: int) -> int:
-    start = span.offset - (line << LINE_SHIFT)
-    return low_bits(start + span.length) & ~low_bits(max(start, 0))
+    return bytes_of(span.offset, span.length, line)
 
 
 @native

@@ -1,6 +1,5 @@
 """Finds the checker's record of a wave, and clears it when a new group takes the slot."""
 
-from wavelane.checks.kinds.races import discard
 from wavelane.checks.records import Checker, Group, Region, Wave
 from wavelane.checks.records.shadow import LINE_BYTES, LINE_SHIFT
 from wavelane.checks.records.steps import QUEUES
@@ -20,18 +19,11 @@ def find_slot(checker: Checker, state: WaveState) -> bool:
 
 
 @native
-def _clear(checker: Checker, region: Region) -> None:
-    count, defined, has_doubt = region.size + LINE_BYTES - 1 >> LINE_SHIFT, region.defined, region.has_doubt
-    for number in range(count):
+def _clear(region: Region) -> None:
+    defined, has_doubt = region.defined, region.has_doubt
+    for number in range(region.size + LINE_BYTES - 1 >> LINE_SHIFT):
         defined[number] = has_doubt[number] = 0
-    for number in range(count if region.lines else 0):
-        line = region.lines[number]
-        access = line.latest
-        while access:
-            following = access.next
-            discard(checker, access)
-            access = following
-        line.latest, line.read, line.written, line.read_by_earlier_groups = None, 0, 0, 0
+    region.epoch = region.settled_epoch = region.epoch + 1
 
 
 @native
@@ -46,7 +38,7 @@ def _start_wave(checker: Checker, wave: Wave) -> None:
     for entry in range(KNOWN + 1):
         wave.knowledge[entry] = None
     wave.signals, wave.waits, wave.is_waiting, wave.passed = 0, 0, False, None
-    _clear(checker, wave.scratch)
+    _clear(wave.scratch)
 
 
 @native
@@ -54,6 +46,6 @@ def start_group(checker: Checker, group: Group) -> None:
     group.number, group.ended, group.named_barriers, group.skew.other = group.state.number, 0, None, None
     for index in range(MEETINGS):
         group.meetings[index].number = 0
-    _clear(checker, group.lds)
+    _clear(group.lds)
     for index in range(checker.waves_per_group):
         _start_wave(checker, group.waves[index])

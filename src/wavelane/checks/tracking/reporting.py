@@ -9,12 +9,7 @@ from wavelane.native import lowest_one, native
 
 
 @native
-def report_for(checker: Checker, step: Step, cause: int) -> Report:
-    known = step.reports
-    while known:
-        if known.cause == cause:
-            return known
-        known = known.next
+def new_report(checker: Checker, step: Step, cause: int) -> Report:
     if checker.report_count == MOST_REPORTS:
         return checker.unwanted
     new = checker.reports[checker.report_count]
@@ -22,6 +17,16 @@ def report_for(checker: Checker, step: Step, cause: int) -> Report:
     new.cause, new.step, new.wave, new.first_time = cause, step, checker.wave.serial, checker.time
     new.next, step.reports = step.reports, new
     return new
+
+
+@native
+def report_for(checker: Checker, step: Step, cause: int) -> Report:
+    known = step.reports
+    while known:
+        if known.cause == cause:
+            return known
+        known = known.next
+    return new_report(checker, step, cause)
 
 
 @native

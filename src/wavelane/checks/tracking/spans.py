@@ -6,6 +6,7 @@ from wavelane.checks.records import Caller, Checker, Region
 from wavelane.checks.records.steps import WHOLE_DWORD
 from wavelane.checks.records.waves import MOST_SPAN_BYTES, MOST_SPANS
 from wavelane.checks.tracking.bits import low_bits
+from wavelane.checks.tracking.lines import manner_of, may_release, note_if_simple
 from wavelane.checks.tracking.twin import make_twin
 from wavelane.engine.state import MOST_LANES, Direction, WaveState
 from wavelane.native import count_ones, lowest_one, native
@@ -59,11 +60,19 @@ def _add_private(checker: Checker, address: int, lanes: int) -> None:
             return
         start, length = (place & ~3) * checker.lanes + (place & 3), min(size - done, 4 - (place & 3))
         if length == 4:
-            _add_span(checker, scratch, start + 4 * lowest_one(lanes), 4 * count_ones(lanes), lanes)
+            _add_inside(checker, scratch, start + 4 * lowest_one(lanes), 4 * count_ones(lanes), lanes)
         else:
             for lane in range(lowest_one(lanes), lowest_one(lanes) + count_ones(lanes)):
-                _add_span(checker, scratch, start + 4 * lane, length, 1 << lane)
+                _add_inside(checker, scratch, start + 4 * lane, length, 1 << lane)
         done += length
+
+
+@native
+def _add_inside(checker: Checker, region: Region, offset: int, length: int, lanes: int) -> None:
+    manner = manner_of(checker.step, region, checker.context.request.direction != Direction.LOAD)
+    needs_span = (manner.writes and bool(checker.origin)) or manner.observes or may_release(checker, manner)
+    if needs_span or not note_if_simple(checker, region, manner, offset, length):
+        _add_span(checker, region, offset, length, lanes)
 
 
 @native
@@ -85,57 +94,45 @@ def _add_run(checker: Checker, address: int, length: int, lanes: int) -> bool:
     limit = region.size if request.direction == Direction.LOAD else region.writable_size
     limit = min(limit, request.lds_limit) if is_lds else limit
     inside = min(length, limit - offset) if 0 <= offset < limit else 0
-    if inside < length and length != request.size:
-        return False
-    if inside:
-        _add_span(checker, region, offset, inside, lanes)
-    if inside < length:
+    if inside == length:
+        _add_inside(checker, region, offset, length, lanes)
+    elif length == request.size:
+        if inside:
+            _add_span(checker, region, offset, inside, lanes)
         note_outside(checker, Space.LDS if is_lds else Space.GLOBAL, address, lanes, inside)
-    return True
-
-
-@native
-def _repeats_last_span(checker: Checker, offset: int, length: int) -> bool:
-    """Rows of lanes often read the same row of a tile."""
-    if not checker.span_count:
-        return False
-    last = checker.spans[checker.span_count - 1]
-    return last.offset == offset and last.length == length and last.region.space == Space.LDS
+    return inside == length or length == request.size
 
 
 @native
 def _add_piece(checker: Checker, piece: int) -> None:
-    request = checker.context.request
-    addresses, first, size, enabled = (
-        request.addresses,
-        piece * MOST_LANES,
-        request.size,
-        request.enabled[piece],
-    )
-    follows = 0
-    for lane in range(checker.lanes - 1):
-        distance = addresses[first + lane + 1] - addresses[first + lane]
-        follows |= ((distance == 0) | (distance == size)) * 2 << lane
-    follows &= enabled & enabled << 1
-    starts = enabled & ~follows
-    while starts:
-        start = lowest_one(starts)
-        starts &= starts - 1
-        count = lowest_one(~(follows >> start | 1)) if ~(follows >> start | 1) else MOST_LANES - start
-        address, lanes = addresses[first + start], low_bits(count) << start
-        length = addresses[first + start + count - 1] - address + size
-        if request.space == Space.LDS and _repeats_last_span(checker, address, length):
-            checker.spans[checker.span_count - 1].lanes |= lanes
-        elif not _add_run(checker, address, length, lanes):
-            for lane in range(start, start + count):
+    """Lanes whose addresses follow each other, or are the same, are taken as one run."""
+    request, follows = checker.context.request, 0
+    addresses, first, size = request.addresses, piece * MOST_LANES, request.size
+    for lane in range(1, checker.lanes + 1):
+        distance = addresses[first + lane] - addresses[first + lane - 1]
+        follows |= ((distance == 0) | (distance == size)) << lane - 1
+    enabled = request.enabled[piece]
+    ends = enabled & ~(follows & enabled >> 1 & low_bits(MOST_LANES - 1))
+    while ends:
+        start, end = lowest_one(enabled), lowest_one(ends)
+        address, lanes = addresses[first + start], enabled & (ends ^ ends - 1)
+        ends, enabled = ends & ends - 1, enabled & ~lanes
+        if not _add_run(checker, address, addresses[first + end] - address + size, lanes):
+            for lane in range(start, end + 1):
                 _add_run(checker, addresses[first + lane], size, 1 << lane)
 
 
 @native
 def observe(state: WaveState, caller: Caller) -> None:
     checker = caller.checker
-    for piece in range(checker.context.request.pieces):
-        _add_piece(checker, piece)
+    request, was_defined = checker.context.request, not checker.origin
+    while True:
+        for piece in range(request.pieces):
+            _add_piece(checker, piece)
+        # An atomic's twin needs a span for every lane, also those that came before the undefined one.
+        if not (was_defined and checker.origin and request.direction == Direction.ATOMIC):
+            break
+        was_defined, checker.span_count = False, 0
     if checker.origin and not checker.has_twin:
         make_twin(checker)
 
