@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.support.command_line import wavelane
-from wavelane.cli.launch_file import read_launch_file
+from wavelane.launches.launch_file import read_launch_file
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LAUNCH = """\

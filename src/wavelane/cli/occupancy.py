@@ -7,8 +7,8 @@ from wavelane.binary import ParameterKind
 from wavelane.cli.code_file import CodeFile
 from wavelane.cli.launch import load_module
 from wavelane.cli.options import OccupancyOptions
-from wavelane.cli.spelling import parse_bytes, parse_dimensions, parse_pair
 from wavelane.errors import InputError
+from wavelane.launches.spelling import parse_bytes, parse_dimensions, parse_pair
 from wavelane.report.occupancy import KernelOccupancy, OccupancyReport
 from wavelane.runtime import Gpu, Kernel
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from wavelane.cli import examples
+from wavelane.launches import examples
 
 LAUNCH_FILE_SUFFIX = ".toml"
 # The command line adds to these, and replaces all other options of a launch file.
@@ -133,7 +133,7 @@ def over_launch_file(options: Options) -> Options:
         options = dataclasses.replace(options, file=str(launch_file))
     if not options.file.lower().endswith(LAUNCH_FILE_SUFFIX):
         return options
-    from wavelane.cli.launch_file import read_launch_file
+    from wavelane.launches.launch_file import read_launch_file
 
     stored = read_launch_file(options.file)
     merged = {"file": stored.pop("file"), "launch_file": options.file}

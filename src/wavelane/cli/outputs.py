@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from wavelane.cli.options import LaunchOptions
-from wavelane.cli.spelling import names_array_file, parse_pair
 from wavelane.errors import InputError
+from wavelane.launches.spelling import names_array_file, parse_pair
 from wavelane.storage import replacing, writable_path, writing
 
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wavelane.cli.arrays import ArrayPlan, byte_pieces
-from wavelane.cli.spelling import parse_count, parse_pair
 from wavelane.errors import InputError
+from wavelane.launches.arrays import ArrayPlan, byte_pieces
+from wavelane.launches.spelling import parse_count, parse_pair
 from wavelane.storage import replacing, writable_path, writing
 
 

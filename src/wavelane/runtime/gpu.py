@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from wavelane.binary import load_code_objects
-from wavelane.chips import load_chip
+from wavelane.chips import Chip, load_chip
 from wavelane.errors import InputError, unknown_name
 from wavelane.runtime.arguments import whole_number
 from wavelane.runtime.host_arrays import inspect_array
@@ -31,7 +31,7 @@ def _host_cores() -> int:
 class Gpu:
     def __init__(
         self,
-        chip: PathLike,
+        chip: PathLike | Chip,
         *,
         threads: int | None = None,
         overrides: Mapping[str, object] | None = None,

@@ -9,8 +9,8 @@ import typer
 
 from wavelane.cli.failures import Status
 from wavelane.cli.options import AsJson, HtmlPath, LaunchOptions, option, with_options_for_many_launches
-from wavelane.cli.spelling import parse_number
 from wavelane.errors import InputError
+from wavelane.launches.spelling import parse_number
 from wavelane.report.json import write_json
 from wavelane.report.terminal import show
 from wavelane.report.text import plain

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wavelane.cli.options import AsJson, HtmlPath, LaunchOptions, option, with_shared_options
-from wavelane.cli.spelling import parse_count
 from wavelane.errors import InputError
+from wavelane.launches.spelling import parse_count
 from wavelane.report.json import write_json
 from wavelane.report.terminal import show
 

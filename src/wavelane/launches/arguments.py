@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from wavelane.cli import arrays
-from wavelane.cli.arrays import ArrayPlan
-from wavelane.cli.spelling import names_array_file, parse_bytes, parse_number
 from wavelane.errors import InputError, unknown_name
+from wavelane.launches import arrays
+from wavelane.launches.arrays import ArrayPlan
+from wavelane.launches.spelling import names_array_file, parse_bytes, parse_number
 from wavelane.runtime import Local
 
 Argument = ArrayPlan | Local | np.generic | int | float | None
@@ -32,11 +32,12 @@ _FORMS = "a number, f32:2, null, local:BYTES, a .npy file, or an array such as z
 
 def parse_arguments(texts: Sequence[str], seed: int) -> list[Argument]:
     """Arrays are only planned here, so that they can be refused before they take any memory."""
-    parsed = []
-    for index, text in enumerate(texts):
-        with _naming_argument(index):
-            parsed.append(_parse(text, seed=(index, seed)))
-    return parsed
+    return [parse_argument(text, index, seed) for index, text in enumerate(texts)]
+
+
+def parse_argument(text: str, index: int, seed: int) -> Argument:
+    with naming_argument(index):
+        return _parse(text, seed=(index, seed))
 
 
 def type_name(dtype: np.dtype[Any]) -> str:
@@ -44,7 +45,7 @@ def type_name(dtype: np.dtype[Any]) -> str:
 
 
 @contextlib.contextmanager
-def _naming_argument(index: int) -> Iterator[None]:
+def naming_argument(index: int) -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -107,14 +107,14 @@ def check_total_size(plans: Sequence[ArrayPlan], chip: Chip) -> None:
     limits = {
         f"the memory of {chip.name}": chip.memory_bytes,
         "the limit for a launch": MOST_BYTES,
-        "this computer's memory": _host_memory(),
+        "this computer's memory": host_memory(),
     }
     for what, limit in limits.items():
         if total > limit:
             raise InputError(f"the arrays need {total:,} bytes, but {what} is {limit / (1 << 30):.3g} GiB")
 
 
-def _host_memory() -> int:
+def host_memory() -> int:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else MOST_BYTES
 
 

@@ -12,8 +12,8 @@ from typing import Annotated, Any
 import pydantic
 from pydantic import Field
 
-from wavelane.cli.spelling import names_array_file
 from wavelane.errors import InputError, Unsupported, unknown_name
+from wavelane.launches.spelling import names_array_file
 from wavelane.storage import read_input
 
 FORMAT = 1

@@ -1,0 +1,1 @@
+"""Launches described in text, as commands, launch files and sweeps do."""
