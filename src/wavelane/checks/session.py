@@ -60,7 +60,7 @@ class Session:
         self._subject, self._dispatch, self._worker, self._layout = subject, dispatch, worker, dispatch.layout
         self._arena, self._dense, self._slots = Arena(), Arena(is_dense=True), list[Group]()
         # Kept alive here, as a write from the host would drop them.
-        self._written = [mapping.unwritten and mapping.unwritten.written() for mapping in subject.mappings]
+        self._written = [each.unwritten.written() if each.unwritten else None for each in subject.mappings]
         self._twin_worker = Worker(dispatch)
         self._twin = self._twin_worker.groups[0].waves[0]
         twin_context, context = self._twin_worker.context, worker.context

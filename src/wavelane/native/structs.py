@@ -65,6 +65,9 @@ class Refs(Array[Item]):
     def __getitem__(self, index: int) -> Item:
         return _load(self.item, self.address + index * WORD_BYTES)  # type: ignore[no-any-return]
 
+    def __setitem__(self, index: int, value: Item | None) -> None:
+        _store(self.address + index * WORD_BYTES, value)
+
 
 class Bytes(ctypes.Array[ctypes.c_uint8]):
     """For native code, which does not check the length."""

@@ -125,7 +125,7 @@ def _meet(checker: Checker, manner: Manner, earlier: Access, mask: int) -> int:
         if manner.writes:
             walk.chain = join(checker, walk.chain, earlier.release)
     if is_plainly_before(wave, earlier):
-        order = Order.BEFORE
+        order: int = Order.BEFORE
         check_completion(checker, manner, earlier, mask)
     elif are_atomic:
         return _superfluous(checker, earlier, mask) if is_alike else 0

@@ -86,21 +86,22 @@ def _add_run(checker: Checker, address: int, length: int, lanes: int) -> bool:
     is_lds = region.space == Space.LDS
     checker.reaches_lds |= is_lds
     checker.reaches_memory |= not is_lds
+    is_one_access: bool = length == request.size
     if is_private:
-        if length == request.size:
+        if is_one_access:
             _add_private(checker, address & WHOLE_DWORD, lanes)
-        return length == request.size
+        return is_one_access
     offset = address - region.start if region.space == Space.GLOBAL else address & WHOLE_DWORD
     limit = region.size if request.direction == Direction.LOAD else region.writable_size
     limit = min(limit, request.lds_limit) if is_lds else limit
     inside = min(length, limit - offset) if 0 <= offset < limit else 0
     if inside == length:
         _add_inside(checker, region, offset, length, lanes)
-    elif length == request.size:
+    elif is_one_access:
         if inside:
             _add_span(checker, region, offset, inside, lanes)
         note_outside(checker, Space.LDS if is_lds else Space.GLOBAL, address, lanes, inside)
-    return inside == length or length == request.size
+    return inside == length or is_one_access
 
 
 @native

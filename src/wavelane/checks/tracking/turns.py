@@ -23,7 +23,8 @@ MOST_BAD_ACCESSES = 1 << 18
 
 @native
 def active_lanes(state: WaveState) -> int:
-    return state.sgprs[EXEC] | (state.sgprs[EXEC + 1] << 32 if state.lanes == 64 else 0)
+    low: int = state.sgprs[EXEC]
+    return low | state.sgprs[EXEC + 1] << 32 if state.lanes == 64 else low
 
 
 @native
@@ -147,7 +148,7 @@ def _advance(checker: Checker, wave: Wave, budget: int) -> int:
 @native
 def take_turn(state: WaveState, caller: Caller, budget: int) -> None:
     checker = caller.checker
-    need = Need.NOTHING if find_slot(checker, state) else Need.GROUP
+    need: int = Need.NOTHING if find_slot(checker, state) else Need.GROUP
     if need == Need.NOTHING:
         group = checker.groups[checker.last_slot]
         if group.number != group.state.number:
