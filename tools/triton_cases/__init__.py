@@ -1,0 +1,1 @@
+"""Seeded Triton kernels, each compared with PyTorch."""
