@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from wavelane.checks.describe.flow import Flow
+from wavelane.binary.control_flow import ControlFlow
 from wavelane.checks.describe.uses import LANE_EXCHANGE
 from wavelane.checks.records import Cache, Reach
 from wavelane.isa import Feature, Instruction, Kind, Operand, Register, Target, Unit
@@ -98,7 +98,7 @@ def _accesses_memory(instruction: Instruction, target: Target) -> bool:
     return is_memory or instruction.mnemonic.startswith("s_barrier")
 
 
-def _is_in_polling_loop(load: Instruction, flow: Flow, target: Target) -> bool:
+def _is_in_polling_loop(load: Instruction, flow: ControlFlow, target: Target) -> bool:
     """A short loop that reads one address again and again, and nothing else, waits for another wave."""
     following = flow.after(load, _LONGEST_POLL)
     back = next(
@@ -121,7 +121,7 @@ def _is_mask(register: Register) -> bool:
     return register.kind is Kind.SGPR and int(register.number) >= EXEC
 
 
-def _polls(load: Instruction, flow: Flow, target: Target) -> bool:
+def _polls(load: Instruction, flow: ControlFlow, target: Target) -> bool:
     """Compilers often make the first try before the loop."""
     if not _LOAD.match(load.mnemonic):
         return False
@@ -131,7 +131,7 @@ def _polls(load: Instruction, flow: Flow, target: Target) -> bool:
     return any(_is_in_polling_loop(each, flow, target) for each in tries)
 
 
-def _seeds_swap(load: Instruction, flow: Flow, target: Target) -> bool:
+def _seeds_swap(load: Instruction, flow: ControlFlow, target: Target) -> bool:
     """A compare-and-swap loop begins with a plain load, and checks what it gave."""
     accesses = (each for each in flow.after(load, _LONGEST_SWAP_LOOP) if _accesses_memory(each, target))
     swap = next((each for each in accesses if not _LOAD.match(each.mnemonic)), None)
@@ -140,7 +140,7 @@ def _seeds_swap(load: Instruction, flow: Flow, target: Target) -> bool:
     return (swap.unit is Unit.LDS) == (load.unit is Unit.LDS)
 
 
-def may_observe(instruction: Instruction, flow: Flow, target: Target) -> bool:
+def may_observe(instruction: Instruction, flow: ControlFlow, target: Target) -> bool:
     """Whether a wave could synchronise with another here, or in the unknown code that it calls."""
     mnemonic = instruction.mnemonic
     if is_atomic(instruction):
@@ -150,7 +150,7 @@ def may_observe(instruction: Instruction, flow: Flow, target: Target) -> bool:
     return bool(_CALL.match(mnemonic)) or mnemonic == "s_barrier_join"
 
 
-def traits_of(instruction: Instruction, flow: Flow, target: Target) -> dict[str, int]:
+def traits_of(instruction: Instruction, flow: ControlFlow, target: Target) -> dict[str, int]:
     """Those fields of a `Manner` that are the same for all of the instruction's accesses."""
     mnemonic, reach = instruction.mnemonic, _marked_reach(instruction, target)
     caches = _SCALAR if instruction.unit is Unit.SMEM else _VECTOR | _ARRAY

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from wavelane.binary.control_flow import ControlFlow
 from wavelane.checks import records
 from wavelane.checks.describe import coherence
-from wavelane.checks.describe.flow import Flow
 from wavelane.checks.describe.uses import Uses, merged, spreads_doubt, uses_of
 from wavelane.checks.hazards import Hazard, HazardFinder
 from wavelane.checks.records import Manner, Queue, Reach, Role, Step
@@ -48,7 +48,8 @@ class StepTable:
     def __init__(self, program: Program, entry: int) -> None:
         self._program, self._target, self._arena = program, program.target, Arena()
         self.by_dword: Refs[Step] = Refs(self._arena.array(int, program.code.size // 4).address, Step)
-        self.flow, self._hazard_finder = Flow(program), HazardFinder(program.target, program.wave_size)
+        self.flow = ControlFlow(program.decode)
+        self._hazard_finder = HazardFinder(program.target, program.wave_size)
         self.hazards: dict[int, Hazard] = {}
         found = self.flow.explore(entry)
         self.has_observers = any(coherence.may_observe(each, self.flow, self._target) for each in found)
@@ -86,7 +87,7 @@ class StepTable:
         )
         step.only_moves = role is Role.MEMORY or bool(_MOVE.match(instruction.mnemonic))
         step.queues = sum(1 << queue for queue in queues)
-        if hazard := next(iter(self._hazard_finder.before(instruction, self.flow.predecessors)), None):
+        if hazard := next(iter(self._hazard_finder.before(instruction, self.flow)), None):
             self.hazards[instruction.address], step.is_hazard = hazard, True
         if control:
             step.set(**control._asdict())

@@ -9,7 +9,8 @@ from wavelane.checks.hazards.rule import Gap
 from wavelane.isa import Counter, Unit
 from wavelane.isa.dialect import load_dialect
 
-# Some hazards last until a wait, however long. No pipeline is this deep, so the search ends here.
+# Some hazards last until a wait, however long. No pipeline is this deep, so every search ends after
+# this many instructions.
 UNTIL_CLEARED = 64
 
 _LONGEST_NOP = 16

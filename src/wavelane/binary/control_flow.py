@@ -2,20 +2,39 @@
 
 import collections
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from wavelane.engine.program import Program
 from wavelane.isa import Instruction
 from wavelane.isa.instruction import INVALID
 
 _NEVER_FALL_THROUGH = ("s_branch", "s_endpgm", "s_setpc", "s_set_pc", "s_add_pc", "s_code_end", INVALID)
 
 
-class Flow:
-    """It grows when a wave jumps through a register to code that it does not have yet."""
+def successors(instruction: Instruction) -> list[int]:
+    """The addresses that can come next, as far as the instruction itself tells."""
+    target = [] if instruction.branch_target is None else [instruction.branch_target]
+    return [*target, instruction.address + instruction.size] if falls_through(instruction) else target
 
-    def __init__(self, program: Program) -> None:
-        self._program = program
+
+def falls_through(instruction: Instruction) -> bool:
+    return not instruction.mnemonic.startswith(_NEVER_FALL_THROUGH)
+
+
+def _banks_after(instruction: Instruction, banks: int) -> int:
+    if instruction.mnemonic != "s_set_vgpr_msb":
+        return banks
+    bits = int(instruction.operands[-1].value) & 0xFF
+    return (bits << 2 | bits >> 6) & 0xFF  # MODE has the destination's bits first
+
+
+class ControlFlow:
+    """Jumps through registers are not followed: explore from their targets once those are known.
+
+    `decode` gives the instruction at an address, or None outside the code.
+    """
+
+    def __init__(self, decode: Callable[[int], Instruction | None]) -> None:
+        self._decode = decode
         self.instructions: dict[int, Instruction] = {}
         self.banks: dict[int, int] = {}  # the high bits of VGPR numbers, as MODE has them
         self._jumps_to: dict[int, list[Instruction]] = collections.defaultdict(list)
@@ -26,20 +45,16 @@ class Flow:
         found, pending = [], [(start, 0)]
         while pending:
             address, banks = pending.pop()
-            instruction = None if address in self.instructions else self._program.decode(address)
+            instruction = None if address in self.instructions else self._decode(address)
             if instruction is None:
                 continue
             found.append(instruction)
             self.instructions[address], self.banks[address] = instruction, banks
-            if instruction.mnemonic == "s_set_vgpr_msb":  # MODE has the destination's bits first
-                bits = int(instruction.operands[-1].value) & 0xFF
-                banks = (bits << 2 | bits >> 6) & 0xFF
             if instruction.branch_target is not None:
                 self._jumps_to[instruction.branch_target].append(instruction)
-                pending.append((instruction.branch_target, banks))
-            if not instruction.mnemonic.startswith(_NEVER_FALL_THROUGH):
+            if falls_through(instruction):
                 self._falls_to[address + instruction.size] = instruction
-                pending.append((address + instruction.size, banks))
+            pending += [(each, _banks_after(instruction, banks)) for each in successors(instruction)]
         return found
 
     def is_jumped_to(self, instruction: Instruction) -> bool:

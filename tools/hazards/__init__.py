@@ -1,0 +1,1 @@
+"""Compares the hazard tables with compilers' output, without running it."""
