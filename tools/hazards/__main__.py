@@ -8,16 +8,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import wavelane as wl
-from tests.support.control_flow import ControlFlow
-from tools.hazards.weakening import is_missed, waits_in
+from tools.hazards.listing import Listing
+from tools.hazards.weakening import is_caught, waits_in
 from tools.random_programs.device import Unit
 from tools.random_programs.dialects import FAMILIES
 from tools.random_programs.program import generate
 from wavelane.binary import CodeObject
-from wavelane.binary.listing import disassemble
 from wavelane.binary.selection import load_code_objects
-from wavelane.checks.hazards import HazardFinder
-from wavelane.isa import Decoder, Instruction
+from wavelane.isa import Instruction
 
 _SOURCE_SUFFIXES = (".hip", ".cl", ".s", ".ll")
 
@@ -71,22 +69,18 @@ def _code_objects(gpu: wl.Gpu, options: argparse.Namespace) -> Iterator[tuple[st
 
 
 def _examine(name: str, code: CodeObject, gpu: wl.Gpu, options: argparse.Namespace) -> Counter[str]:
-    target = gpu.chip.target
-    wave_size = next((each.descriptor.wave_size for each in code.kernels.values()), target.default_wave_size)
-    flow = ControlFlow(disassemble(code, target))
-    hazards = flow.hazards(target, wave_size)
+    listing = Listing(code, gpu.chip.target)
+    hazards = listing.hazards()
     for later, hazard in hazards:
         print(f"{name} {hazard.message}\n{_line(hazard.earlier)}\n{_line(later)}")
-    waits = [] if hazards else waits_in(flow)
+    waits = [] if hazards else waits_in(listing)
     waits = random.Random(0).sample(waits, min(len(waits), options.weaken))
-    finder, decoder = HazardFinder(target, wave_size), Decoder(target, wave_size)
-    missed = [wait for wait in waits if is_missed(wait, flow, finder, decoder)]
+    missed = [wait for wait in waits if not is_caught(wait, listing)]
     for wait in missed if options.missed else ():
-        around = [*flow.predecessors(wait), wait, *flow.successors(wait)]
+        around = [*listing.flow.predecessors(wait), wait, *listing.following(wait)]
         print(f"{name} can do with less at {wait.address:#x}", *map(_line, around), sep="\n")
-    return Counter(
-        instructions=len(flow.instructions), hazards=len(hazards), weakened=len(waits), missed=len(missed)
-    )
+    instructions = len(listing.flow.instructions)
+    return Counter(instructions=instructions, hazards=len(hazards), weakened=len(waits), missed=len(missed))
 
 
 def _line(instruction: Instruction) -> str:

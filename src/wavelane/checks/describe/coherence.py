@@ -150,18 +150,18 @@ def may_observe(instruction: Instruction, flow: ControlFlow, target: Target) -> 
     return bool(_CALL.match(mnemonic)) or mnemonic == "s_barrier_join"
 
 
+def _caches_that_may_answer(instruction: Instruction, reach: Reach) -> int:
+    if reach == Reach.DEVICE:
+        return 0
+    if instruction.unit is Unit.SMEM:
+        return _SCALAR
+    return _ARRAY if reach == Reach.GROUP and "glc" in instruction.modifiers else _VECTOR | _ARRAY
+
+
 def traits_of(instruction: Instruction, flow: ControlFlow, target: Target) -> dict[str, int]:
     """Those fields of a `Manner` that are the same for all of the instruction's accesses."""
     mnemonic, reach = instruction.mnemonic, _marked_reach(instruction, target)
-    caches = _SCALAR if instruction.unit is Unit.SMEM else _VECTOR | _ARRAY
-    caches = (
-        0
-        if reach == Reach.DEVICE
-        else caches & ~_VECTOR
-        if reach == Reach.GROUP and "glc" in instruction.modifiers
-        else caches
-    )
-    polls = _polls(instruction, flow, target)
+    caches, polls = _caches_that_may_answer(instruction, reach), _polls(instruction, flow, target)
     if polls:
         reach = max(reach, Reach.GROUP)
     elif reach == Reach.NONE and _LOAD.match(mnemonic) and _seeds_swap(instruction, flow, target):

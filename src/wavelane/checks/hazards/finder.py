@@ -41,7 +41,7 @@ class HazardFinder:
         """The hazards that end at `instruction`: for each kind of cure, the one that lacks most first."""
         if self._nodes is None or not self._nodes.describe(flow):
             self._nodes = Nodes(flow, self._roles)
-        later, hazards = self._nodes.of(instruction), []
+        later, hazards = self._nodes.of(instruction), list[Hazard]()
         for search in later.role.searches:
             worst: dict[Node, _Breach] = {}
             for breach in sorted(_breaches(later, search), key=lambda breach: -breach.missing):

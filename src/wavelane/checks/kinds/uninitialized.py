@@ -132,7 +132,7 @@ def _is_padding(checker: Checker, span: Span, start: int) -> bool:
     """Whether one lane's store looks like that of a structure with gaps, or of a vector of three.
 
     Its undefined bytes have only been moved, and follow defined ones. Where nothing can follow them any
-    further, whole dwords pass only if the compiler left them unset.
+    further, whole dwords pass only if they align what follows to 8 bytes, or the compiler left them unset.
     """
     origin = checker.origin
     if not origin or origin.cause >= Cause.FROM_PAST_END:
@@ -140,7 +140,7 @@ def _is_padding(checker: Checker, span: Span, start: int) -> bool:
     takes_dwords = origin.cause == Cause.FROM_REGISTER or bool(span.region.defined)
     for index in range(span.size):
         doubt = checker.doubts[span.saved + start + index]
-        if doubt and (doubt != 0xFF or index == 0 or (index % 4 == 0 and not takes_dwords)):
+        if doubt and (doubt != 0xFF or index == 0 or (index % 8 == 0 and not takes_dwords)):
             return False
     return True
 

@@ -143,7 +143,8 @@ def excuse(wave_at: Pointer, context_at: Pointer, lane: U32, address: U64) -> Bo
         otherwise=U32(Mishap.UNMAPPED),
     )
     record_incident(wave_at, context_at, mishap, lane, address)
-    return (mishap != Mishap.UNMAPPED) | (context.forgives != 0)
+    is_tolerated: Bool = (mishap != Mishap.UNMAPPED) | (context.forgives != 0)
+    return is_tolerated
 
 
 @Routine

@@ -11,7 +11,7 @@ from wavelane.frontends.triton.patches import Function, Patches, is_called_by_pr
 from wavelane.frontends.triton.session import current_session
 
 _CPU, _CUDA = torch.device("cpu"), torch.device("cuda", 0)
-_TensorBase = torch._C.TensorBase
+_TensorBase: Any = torch._C.TensorBase
 
 
 class _Residence:
