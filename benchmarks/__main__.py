@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import wavelane as wl
+from benchmarks.checker import checker
 from benchmarks.cycle_model import cycle_model, report
 from benchmarks.processes import memory, start_up
 from benchmarks.rounds import best_times, timed_rounds
@@ -66,7 +67,8 @@ def matrix(chip: str, engine: str, folder: Path) -> None:
 
 def main() -> None:
     measurements = {
-        each.__name__: each for each in (slowdown, scaling, matrix, cycle_model, report, start_up, memory)
+        each.__name__: each
+        for each in (slowdown, scaling, matrix, checker, cycle_model, report, start_up, memory)
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", choices=measurements, action="append")

@@ -11,10 +11,12 @@ from wavelane.results import Progress, RunResult
 if TYPE_CHECKING:
     from wavelane.report.comparison import compare
     from wavelane.runtime import Buffer, Gpu, Kernel, Local, Module, Profile
+    from wavelane.runtime.debugging import Debugger
 
 __all__ = [
     "Buffer",
     "CheckResult",
+    "Debugger",
     "Error",
     "Finding",
     "Gpu",
@@ -31,14 +33,14 @@ __all__ = [
     "Unsupported",
     "compare",
 ]
+_HOMES = {"compare": "wavelane.report.comparison", "Debugger": "wavelane.runtime.debugging"}
 
 
 def __getattr__(name: str) -> Any:
     """The runtime brings NumPy and LLVM with it, which commands such as `disasm` do without."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "wavelane.report.comparison" if name == "compare" else "wavelane.runtime"
-    return getattr(importlib.import_module(home), name)
+    return getattr(importlib.import_module(_HOMES.get(name, "wavelane.runtime")), name)
 
 
 def __dir__() -> list[str]:

@@ -1,5 +1,6 @@
 """Files that are written whole or not at all, and a disk cache that is never trusted."""
 
+import codecs
 import contextlib
 import hashlib
 import os
@@ -15,6 +16,11 @@ from wavelane.errors import InputError
 
 LARGEST_INPUT = 4 << 30
 _SEAL_BYTES = hashlib.sha256().digest_size
+# UTF-32's little-endian mark begins with UTF-16's, so it goes first.
+_ENCODINGS = {
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
+}
 
 
 def read_input(path: Path, limit: int = LARGEST_INPUT) -> bytes:
@@ -28,6 +34,19 @@ def read_input(path: Path, limit: int = LARGEST_INPUT) -> bytes:
         return path.read_bytes()
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def decode_text(data: bytes, errors: str = "strict") -> str:
+    """UTF-8, unless a byte-order mark says otherwise."""
+    encoding = next((name for marks, name in _ENCODINGS.items() if data.startswith(marks)), "utf-8-sig")
+    return data.decode(encoding, errors)
+
+
+def read_text(path: Path, limit: int) -> str:
+    try:
+        return decode_text(read_input(path, limit))
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text") from None
 
 
 @contextlib.contextmanager

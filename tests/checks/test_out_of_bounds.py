@@ -16,7 +16,7 @@ from tests.checks.planted import (
     twins,
     zeros,
 )
-from tests.support.assembly import gpu_for
+from tests.support.assembly import assemble, gpu_for
 
 FILE, KIND = "bounds.hip", "out-of-bounds"
 pytestmark = each_family
@@ -200,3 +200,13 @@ def test_a_widened_load_is_a_bug_only_if_its_extra_bytes_are_used(target, name, 
     load = finding if finding.instruction.startswith("s_load") else finding.related
     assert load.instruction.startswith("s_load")
     assert "s[4:5]" in load.instruction
+
+
+def test_triton_s_address_for_masked_lds_writes_is_no_finding():
+    def launch(address):
+        body = f"v_mov_b32 v1, {address}\nds_write_b32 v1, v0 offset:64"
+        return assemble("gfx900", body, group_segment_fixed_size=256)["test"]
+
+    assert_clean(launch(0x7FFF_FFFF).check(1, 64, []))
+    assert not launch(0x7FFF_FFFF).run(1, 64, []).warnings
+    found(launch(0x4000_0000).check(1, 64, []), "out-of-bounds")

@@ -19,7 +19,8 @@ def _dot(a, b, c, a_strides, b_strides, steps, M: tl.constexpr, N: tl.constexpr,
         depths = step * K + tl.arange(0, K)
         a_tile = tl.load(a + rows * a_strides[0] + depths[None, :] * a_strides[1])
         b_tile = tl.load(b + depths[:, None] * b_strides[0] + columns * b_strides[1])
-        sums = tl.dot(a_tile, b_tile, sums, out_dtype=c.dtype.element_ty)
+        # Otherwise gfx942 would cut singles to 19 bits.
+        sums = tl.dot(a_tile, b_tile, sums, input_precision="ieee", out_dtype=c.dtype.element_ty)
     tl.store(c + rows * N + columns, sums)
 
 

@@ -60,6 +60,7 @@ class CodeObject:
             self.code_ranges = self._find_code()
             symbols = self._loaded_symbols()
             self.functions = self._list(symbols, SymbolType.FUNCTION)
+            self.labels = self._list(symbols, SymbolType.LABEL)
             self.variables = self._list(symbols, SymbolType.OBJECT)
             metadata = read_metadata(self._elf)
             self.printf_formats = tuple(metadata.printf_formats)  # each is "ID:COUNT:SIZE:...:FORMAT"

@@ -64,6 +64,7 @@ class SpecialSection(IntEnum):
 
 
 class SymbolType(IntEnum):
+    LABEL = 0
     OBJECT = 1
     FUNCTION = 2
 

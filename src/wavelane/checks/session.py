@@ -77,6 +77,10 @@ class Session:
     def reports(self) -> Iterator[Report]:
         return (self.checker.reports[index] for index in range(self.checker.report_count))
 
+    def use_code(self, address: int) -> None:
+        """That of another `Program` of the kernel."""
+        self._twin_worker.context.code = address
+
     def close(self) -> None:
         """The table of steps outlives the launch."""
         for report in self.reports():

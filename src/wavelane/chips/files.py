@@ -9,6 +9,7 @@ from pathlib import Path
 from wavelane.chips import catalog
 from wavelane.chips.settings import Provenance, Setting, settings_in
 from wavelane.errors import InputError, Unsupported
+from wavelane.storage import decode_text
 
 FORMAT = 1
 MAX_FILE_BYTES = 1 << 20
@@ -101,7 +102,7 @@ def _read_text(path: Path) -> str:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB for a chip file")
     try:
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+        return decode_text(data)
     except UnicodeDecodeError:
         raise InputError("not UTF-8 text") from None
 

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
+from wavelane.cli.commands.check import check
 from wavelane.cli.commands.compare import compare
+from wavelane.cli.commands.debug import debug, trace
 from wavelane.cli.commands.disasm import disasm
 from wavelane.cli.commands.gpus import gpus
 from wavelane.cli.commands.occupancy import occupancy
@@ -18,7 +20,7 @@ from wavelane.errors import InputError
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for command in (run, profile, compare, disasm, occupancy, gpus):
+for command in (run, profile, check, debug, trace, compare, disasm, occupancy, gpus):
     app.command()(command)
 
 

@@ -29,6 +29,7 @@ class Status(IntEnum):
     DONE = 0
     KERNEL_FAILED = 1
     TOO_SLOW = 1
+    HAS_FINDINGS = 1
     BAD_INPUT = 2
     INTERRUPTED = 130
 

@@ -32,7 +32,7 @@ class Launch:
     saves: list[Save]
     fingerprints: dict[int, bytes]  # of the arrays before the kernel ran, by argument
 
-    def summary(self) -> LaunchSummary:
+    def summary(self, *, has_saved: bool = True) -> LaunchSummary:
         """With the arrays as they are now."""
         chip, build = self.gpu.chip, self.module.build
         return LaunchSummary(
@@ -43,7 +43,7 @@ class Launch:
             wave_size=self.kernel.wave_size,
             build=build.summary if build else None,
             arrays=[self._array_summary(index) for index in self.fingerprints],
-            saved={save.name: save.argument for save in self.saves},
+            saved={save.name: save.argument for save in self.saves if has_saved},
             notes=list(type_mismatches(self.kernel, self.args)),
         )
 

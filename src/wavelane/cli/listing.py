@@ -15,7 +15,7 @@ from wavelane.cli.options import CodeOptions
 from wavelane.errors import InputError
 from wavelane.isa import Instruction, Target
 from wavelane.report.listing import Function, Line, Listing, Source
-from wavelane.storage import read_input
+from wavelane.storage import decode_text, read_input
 
 _MOST_SOURCE_BYTES = 16 << 20
 
@@ -100,5 +100,4 @@ def _lines_of(file: str) -> list[str]:
         data = read_input(Path(file), _MOST_SOURCE_BYTES)
     except InputError:
         return []
-    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return [line.strip() for line in data.decode(encoding, errors="replace").split("\n")]
+    return [line.strip() for line in decode_text(data, "replace").split("\n")]

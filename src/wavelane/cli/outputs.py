@@ -11,9 +11,14 @@ from wavelane.launches.spelling import names_array_file, parse_pair
 from wavelane.storage import replacing, writable_path, writing
 
 
-def check_outputs(reports: Mapping[str, str | None], launches: Sequence[LaunchOptions]) -> None:
+def check_outputs(
+    reports: Mapping[str, str | None],
+    launches: Sequence[LaunchOptions],
+    other_inputs: Iterable[str | None] = (),
+) -> None:
     """`reports` has each option's path. Only `--save` may replace an input, and only an array."""
     code = [name for each in launches for name in (each.file, each.launch_file, each.gpu) if name]
+    code += filter(None, other_inputs)
     arrays = [text for each in launches for text in each.args or () if names_array_file(text)]
     saves = [parse_pair(text, "--save", "INDEX=PATH") for each in launches for text in each.saves or ()]
     taken: dict[Path, str] = {}

@@ -75,6 +75,10 @@ class AddressSpace:
             if remember:
                 self._freed.append(mapping)
 
+    def holding(self, address: int, size: int = 1) -> Mapping | None:
+        index = bisect.bisect_right(self._mappings, address, key=_start) - 1
+        return self._mappings[index] if index >= 0 and address + size <= self._mappings[index].end else None
+
     def nearest(self, address: int) -> Mapping | None:
         def distance(mapping: Mapping) -> int:
             return max(mapping.start - address, address - mapping.end + 1, 0)

@@ -21,3 +21,8 @@ class Block:
                 self.data.madvise(mmap.MADV_HUGEPAGE)
         self.size = size
         self.address = ctypes.addressof(ctypes.c_char.from_buffer(self.data))
+
+
+def bytes_at(address: int, size: int) -> memoryview:
+    """The caller keeps the memory alive."""
+    return memoryview((ctypes.c_ubyte * size).from_address(address)).cast("B")

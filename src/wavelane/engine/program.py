@@ -2,7 +2,7 @@
 
 import ctypes
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from wavelane.engine.handlers import handler_in, module_for, module_for_region
@@ -46,6 +46,15 @@ class Program:
         self._tags: dict[tuple[str, ...], int] = {}
         self._tables: dict[int, Block] = {}
         self._outside: dict[int, Op] = {}
+        self._stops_at: Callable[[Instruction], bool] = lambda instruction: False
+
+    def with_stops(self, stops_at: Callable[[Instruction], bool]) -> "Program":
+        """The same code, in which these instructions stay unbound, so that waves return before them."""
+        program = Program(
+            self._decoder, self._bytes, self.code.start, self.registers, is_observed=self._is_observed
+        )
+        program._stops_at = stops_at
+        return program
 
     def decode(self, address: int) -> Instruction | None:
         return (
@@ -88,6 +97,8 @@ class Program:
         for count in range(_LONGEST_STRETCH):
             try:
                 instruction = self._runnable(address)
+                if self._stops_at(instruction):
+                    return
                 site = split(instruction, self.target, self.registers, banks)
                 yield _Prepared(instruction, site, module_for(variant, site.shape))
             except Error:

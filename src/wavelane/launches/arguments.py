@@ -18,7 +18,7 @@ from wavelane.runtime import Local
 
 Argument = ArrayPlan | Local | np.generic | int | float | None
 
-_TYPES = {
+TYPES = {
     **{f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
     **{f"u{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
     **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
@@ -41,7 +41,7 @@ def parse_argument(text: str, index: int, seed: int) -> Argument:
 
 
 def type_name(dtype: np.dtype[Any]) -> str:
-    return next((short for short, name in _TYPES.items() if name == dtype.name), dtype.name)
+    return next((short for short, name in TYPES.items() if name == dtype.name), dtype.name)
 
 
 @contextlib.contextmanager
@@ -63,7 +63,7 @@ def _parse(text: str, seed: Sequence[int]) -> Argument:
         case ["local", size]:
             return Local(parse_bytes(size, "the size of a local"))
         case [pattern, element, shape] if pattern in arrays.PATTERNS:
-            return arrays.generated(pattern, _dtype(element), _shape(shape), seed)
+            return arrays.generated(pattern, dtype_called(element), _shape(shape), seed)
         case [pattern, *_] if pattern in arrays.PATTERNS:
             raise InputError(f"{reprlib.repr(text)} needs a type and a shape, as in {pattern}:f32:1024")
         case [pattern, _, _]:
@@ -73,12 +73,12 @@ def _parse(text: str, seed: Sequence[int]) -> Argument:
     raise InputError(f"{reprlib.repr(text)} is not {_FORMS}")
 
 
-def _dtype(name: str) -> np.dtype[Any]:
-    if name not in _TYPES:
-        raise InputError(f"unknown type {reprlib.repr(name)}; choose from {', '.join(_TYPES)}")
+def dtype_called(name: str) -> np.dtype[Any]:
+    if name not in TYPES:
+        raise InputError(f"unknown type {reprlib.repr(name)}; choose from {', '.join(TYPES)}")
     if name == "bf16":
         import ml_dtypes  # noqa: F401  (teaches NumPy the name)
-    return np.dtype(_TYPES[name])
+    return np.dtype(TYPES[name])
 
 
 def _shape(text: str) -> tuple[int, ...]:
@@ -88,7 +88,7 @@ def _shape(text: str) -> tuple[int, ...]:
 
 
 def _scalar(element: str, text: str) -> np.generic:
-    dtype, number = _dtype(element), parse_number(text)
+    dtype, number = dtype_called(element), parse_number(text)
     if number is None:
         raise InputError(f"{reprlib.repr(text)} is not a number")
     is_exact = dtype.kind in "iub"

@@ -1,6 +1,5 @@
 """Reads a launch kept in a TOML file."""
 
-import codecs
 import os
 import re
 import reprlib
@@ -14,16 +13,11 @@ from pydantic import Field
 
 from wavelane.errors import InputError, Unsupported, unknown_name
 from wavelane.launches.spelling import names_array_file
-from wavelane.storage import read_input
+from wavelane.storage import decode_text, read_input
 
 FORMAT = 1
 MOST_BYTES = 1 << 20
 
-# UTF-32's little-endian mark begins with UTF-16's, so it goes first.
-_ENCODINGS = {
-    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
-    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
-}
 _BACKSLASH_ADVICE = "write a path with / or in 'single quotes'"
 
 _Name = Annotated[str | None, Field(description="text in quotes")]
@@ -64,9 +58,8 @@ def read_launch_file(name: str) -> dict[str, Any]:
 
 
 def _parsed(data: bytes) -> dict[str, Any]:
-    encoding = next((name for marks, name in _ENCODINGS.items() if data.startswith(marks)), "utf-8-sig")
     try:
-        return tomllib.loads(re.sub(r"\r\n?", "\n", data.decode(encoding)))
+        return tomllib.loads(re.sub(r"\r\n?", "\n", decode_text(data)))
     except UnicodeDecodeError:
         raise InputError("not UTF-8 text; save it as UTF-8") from None
     except (ValueError, RecursionError) as error:

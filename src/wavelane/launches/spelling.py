@@ -53,12 +53,16 @@ def parse_bytes(text: str, what: str) -> int:
     return parse_count(text.removesuffix(unit), what) * _UNITS.get(unit, 1)
 
 
-def parse_dimensions(text: str, what: str) -> tuple[int, ...]:
+def parse_dimensions(text: str, what: str, *, least: int = 1) -> tuple[int, ...]:
     lengths = text.split(",")
     # In 1,024 the comma was hardly meant to part two dimensions.
     if len(lengths) > 3 or re.search(r",0\d\d", text):
         raise InputError(f"{what} takes X, X,Y or X,Y,Z, not {reprlib.repr(text)}")
-    return tuple(parse_count(length, what, least=1) for length in lengths)
+    return tuple(parse_count(length, what, least=least) for length in lengths)
+
+
+def parse_coordinates(text: str, what: str) -> tuple[int, ...]:
+    return parse_dimensions(text, what, least=0)
 
 
 def parse_pair(text: str, option: str, form: str) -> tuple[str, str]:

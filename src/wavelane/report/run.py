@@ -59,6 +59,9 @@ class RunReport:
             changed = [[[Styled("No array changed.", "dim")]]]
         show(paragraphs(self._heading(), *changed, printed_lines(self.result.printed), self._remarks()))
 
+    def show_with(self, findings: Sequence[Line]) -> None:
+        show(paragraphs(self._heading(), printed_lines(self.result.printed), self._remarks(), findings))
+
     @property
     def _warnings(self) -> list[str]:
         return [*self.launch.notes, *self.result.warnings]

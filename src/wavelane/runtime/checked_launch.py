@@ -11,7 +11,7 @@ from wavelane.checks.records.waves import MOST_REPORTS, MOST_SPANS, WAVE_BITS
 from wavelane.checks.session import Session, Stopped, Subject
 from wavelane.checks.suppression import Suppression
 from wavelane.checks.wording import DEADLOCK, MISALIGNED
-from wavelane.engine.dispatch import WaveError
+from wavelane.engine.dispatch import WaveError, Worker
 from wavelane.engine.execution import Execution, Standstill, StandstillError
 from wavelane.engine.program import Program
 from wavelane.engine.state import Direction, Mishap, Status
@@ -25,31 +25,29 @@ from wavelane.semantics.wave import Space
 _tables = weakref.WeakKeyDictionary[Program, StepTable]()
 
 
+def start_checker(launch: Launch, worker: Worker) -> tuple[Session, Narrator]:
+    dispatch, device = launch.dispatch, launch.launcher.device
+    if dispatch.program not in _tables:
+        entry = dispatch.entry_waves[0].state.pc
+        _tables[dispatch.program] = StepTable(weakref.proxy(dispatch.program), entry)
+    table, descriptor = _tables[dispatch.program], launch.launcher.kernel.descriptor
+    subject = Subject(device.chip, descriptor, launch.lds_size, device.memory.space.mappings, table)
+    return Session(subject, dispatch, worker), Narrator(launch, table)
+
+
 class CheckedLaunch:
     """The runner of a launch that has been entered. A finding that stops the kernel is its normal end."""
 
     def __init__(self, launch: Launch, max_instructions: int | None) -> None:
-        launcher, dispatch, program = launch.launcher, launch.dispatch, launch.dispatch.program
-        self._launch, self._name = launch, launcher.kernel.name
-        if program not in _tables:
-            _tables[program] = StepTable(weakref.proxy(program), dispatch.entry_waves[0].state.pc)
-        self._table, device = _tables[program], launcher.device
+        self._launch, self._name = launch, launch.launcher.kernel.name
         self._execution = Execution(
-            dispatch,
+            launch.dispatch,
             threads=1,
             resident_groups=launch.resident_groups,
             max_instructions=instruction_limit(max_instructions),
         )
         self.workers = self._execution.workers
-        subject = Subject(
-            device.chip,
-            launcher.kernel.descriptor,
-            launch.lds_size,
-            device.memory.space.mappings,
-            self._table,
-        )
-        self.session = Session(subject, dispatch, self.workers[0])
-        self.narrator = Narrator(launch, self._table)
+        self.session, self.narrator = start_checker(launch, self.workers[0])
         self._last_findings: list[Finding] = []
         self._notes: list[str] = []
 
@@ -106,7 +104,7 @@ class CheckedLaunch:
         self._notes.append(" ".join(line.strip() for line in str(error).splitlines()))
 
     def _note_deadlock(self, standstill: StandstillError) -> bool:
-        flow = self._table.flow
+        flow = _tables[self._launch.dispatch.program].flow
         for group in standstill.groups if standstill.reason is not Standstill.LIMIT else ():
             waves = [wave for wave in group.waves if wave.status is not Status.DONE]
             places = [flow.instructions.get(wave.state.pc) for wave in waves]

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wavelane.binary import KernelInfo, Parameter
 from wavelane.chips import VGPR_BLOCKS
@@ -14,10 +14,13 @@ from wavelane.occupancy import Occupancy
 from wavelane.results import Progress, RunResult
 from wavelane.runtime.arguments import whole_number
 from wavelane.runtime.geometry import Size, usage_of
-from wavelane.runtime.launch import DEFAULT_STACK, Device, Launch, Launcher, Request
+from wavelane.runtime.launch import DEFAULT_STACK, Device, Launch, Launcher, Request, instruction_limit
 from wavelane.runtime.loaded_code import LoadedCode
 from wavelane.runtime.occupancy import occupancy_of
 from wavelane.runtime.profile import Profile
+
+if TYPE_CHECKING:
+    from wavelane.runtime.debugging import Debugger
 
 
 class Kernel:
@@ -148,6 +151,38 @@ class Kernel:
         request = Request(groups, group_size, args, lds, stack, offset, block, assumes_writes=False)
         with self._launch(request, is_observed=True) as launch:
             return CheckedLaunch(launch, max_instructions).result(progress, suppressions)
+
+    @contextlib.contextmanager
+    def debug(
+        self,
+        groups: Size,
+        group_size: Size,
+        args: Sequence[Any],
+        *,
+        lds: int = 0,
+        max_instructions: int | None = None,
+        stack: int = DEFAULT_STACK,
+        offset: Size = 0,
+        dynamic_vgprs: int | None = None,
+        check: bool = True,
+        suppress: str | Iterable[str] = (),
+    ) -> Iterator["Debugger"]:
+        """The same launch as `run`, stopped before its first instruction. With `check`, findings stop it."""
+        from wavelane.checks.suppression import parse_suppressions
+        from wavelane.runtime.debugging import Debugger
+        from wavelane.runtime.debugging.machine import Machine
+
+        suppressions, block = parse_suppressions(suppress), self._vgpr_block(dynamic_vgprs)
+        request = Request(groups, group_size, args, lds, stack, offset, block, assumes_writes=not check)
+        # All memory stays pinned between restarts too, since each writes its snapshot back.
+        with self._device.memory.pinned():
+            machine = Machine(
+                lambda: self._launch(request, is_observed=True),
+                suppressions if check else None,
+                instruction_limit(max_instructions),
+            )
+            with contextlib.closing(machine):
+                yield Debugger(machine, args)
 
     @contextlib.contextmanager
     def stepping(

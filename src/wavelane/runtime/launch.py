@@ -178,6 +178,11 @@ class Launch:
         return with_output(self.diagnosis.error(stopped, transcript.assertions), transcript.text)
 
     @property
+    def printed(self) -> str:
+        """So far."""
+        return self._services.printed_so_far(self._code)
+
+    @property
     def array_addresses(self) -> list[int]:
         return list(self.labels)
 

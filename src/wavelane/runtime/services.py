@@ -57,6 +57,12 @@ class Services:
         self._is_read = True
         return self._transcript
 
+    def printed_so_far(self, code: LoadedCode) -> str:
+        buffered = Transcript()
+        if self._printf and not self._is_read:
+            self._printf.read_into(buffered, code)
+        return self._transcript.text + buffered.text
+
     def _map(self, value_kind: str, block: Block | None, label: str) -> Mapping:
         mapping = self._space.map(block.address if block else 0, block.size if block else 0, label)
         self._mappings.append(mapping)

@@ -8,7 +8,7 @@ from pathlib import Path
 from wavelane.binary import CodeObject
 from wavelane.errors import InputError
 from wavelane.profiles.parts import Place
-from wavelane.storage import read_input
+from wavelane.storage import decode_text, read_input
 
 # A line table can name any file, and reports are passed around, so only what looks like source is read.
 _SUFFIXES = ".hip .cl .c .cc .cpp .cxx .cu .cuh .h .hh .hpp .inc .inl .py .s .asm .ll"
@@ -30,11 +30,17 @@ class SourceFiles:
     def _lines_of(self, file: str) -> tuple[str, ...]:
         """Empty if it cannot be read."""
         content = self._compiled.get(file, b"")
-        if not content and Path(file).suffix.lower() in _SUFFIXES.split():
-            with contextlib.suppress(InputError):
-                content = read_input(Path(file), LARGEST_SOURCE)
-        if not content or len(content) > LARGEST_SOURCE:
-            return ()
-        return tuple(
-            line.decode(errors="replace") for line in content.removeprefix(b"\xef\xbb\xbf").splitlines()
-        )
+        return _split(content) if content else read_lines(file)
+
+
+def read_lines(file: str) -> tuple[str, ...]:
+    with contextlib.suppress(InputError):
+        if Path(file).suffix.lower() in _SUFFIXES.split():
+            return _split(read_input(Path(file), LARGEST_SOURCE))
+    return ()
+
+
+def _split(content: bytes) -> tuple[str, ...]:
+    if len(content) > LARGEST_SOURCE:
+        return ()
+    return tuple(line.decode() for line in decode_text(content, "replace").encode().splitlines())

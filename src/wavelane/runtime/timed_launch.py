@@ -13,8 +13,9 @@ from wavelane.runtime.launch import Launch
 from wavelane.runtime.loaded_code import LoadedCode
 from wavelane.runtime.profile import Profile
 from wavelane.runtime.profiling import Profiler
+from wavelane.runtime.snapshot import MemorySnapshot
 from wavelane.runtime.summary import summarise
-from wavelane.runtime.what_if import MemorySnapshot, measure, trials_for
+from wavelane.runtime.what_if import measure, trials_for
 from wavelane.timing.launching import TraceRequest
 
 DEFAULT_EVENTS = 50_000

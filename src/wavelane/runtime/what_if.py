@@ -1,12 +1,10 @@
 """Measures what lifting one limit at a time would gain, by running the launch again on a changed chip."""
 
 import collections
-import ctypes
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wavelane.chips import Chip
-from wavelane.engine.state import Window
 from wavelane.profiles.parts import InstructionProfile, Place, WhatIf
 from wavelane.profiles.problems import excess_lines
 from wavelane.profiles.record import ProfileRecord
@@ -21,23 +19,6 @@ class Trial(NamedTuple):
     change: str
     profiler: Profiler
     weigh: Callable[[InstructionProfile], float]  # how much an instruction has to do with it
-
-
-class MemorySnapshot:
-    def __init__(self, windows: Sequence[Window]) -> None:
-        self._copies = [
-            (each.host, _bytes_at(each.host, each.size)[:].tobytes())
-            for each in windows
-            if each.writable_size
-        ]
-
-    def restore(self) -> None:
-        for host, content in self._copies:
-            _bytes_at(host, len(content))[:] = content
-
-
-def _bytes_at(address: int, size: int) -> memoryview:
-    return memoryview((ctypes.c_ubyte * size).from_address(address)).cast("B")
 
 
 def trials_for(profile: ProfileRecord, chip: Chip) -> Iterator[Trial]:

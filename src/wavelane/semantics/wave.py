@@ -14,6 +14,9 @@ SHARED_APERTURE = 0x1_0000_0000_0000
 PRIVATE_APERTURE = 0x2_0000_0000_0000
 # Every wave finds its own scratch memory at this global address.
 SCRATCH_ADDRESS = 0xF000_0000_0000
+# Triton masks a lane's LDS access by giving it this address, and then an instruction's offset.
+LDS_DISCARD = 0x7FFF_FFFF
+LDS_DISCARD_BYTES = 1 << 20
 # With globally addressable scratch, the top six bits alone mark a flat address as private.
 _GLOBAL_SCRATCH_APERTURE = 0x2000_0000_0000_0000
 

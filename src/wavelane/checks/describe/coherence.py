@@ -68,9 +68,9 @@ def _marked_reach(instruction: Instruction, target: Target) -> Reach:
     modifiers = instruction.modifiers
     if is_atomic(instruction):
         has_scope_field = target.has(Feature.SCOPED_STORES) and target.has(Feature.WAVE32)
-        is_narrow = instruction.unit is Unit.LDS or (
-            has_scope_field and _scope_bits(instruction) < Scope.DEVICE
-        )
+        # Triton gives its buffer atomics no scope on RDNA 4, and relies on their being done in the L2.
+        states_scope = has_scope_field and not instruction.mnemonic.startswith("buffer_")
+        is_narrow = instruction.unit is Unit.LDS or (states_scope and _scope_bits(instruction) < Scope.DEVICE)
         return Reach.GROUP if is_narrow else Reach.DEVICE
     if "glc" in modifiers:
         stops_at_array = target.has(Feature.DLC_BYPASSES_ARRAY_CACHE) and "dlc" not in modifiers

@@ -48,7 +48,8 @@ def report_pair(checker: Checker, step: Step, cause: int, earlier: Access, mask:
     span, line = checker.walk.span, checker.walk.line_number
     details = report(checker, step, cause, lanes_at(span, line, mask))
     details.space, details.size = span.region.space, span.size
-    details.accessed = span.region.start + (line << LINE_SHIFT) + lowest_one(mask)
+    offset = (line << LINE_SHIFT) + lowest_one(mask)
+    details.accessed = span.region.start + offset - (offset - span.offset) % span.size
     details.writes = span.direction != Direction.LOAD
     details.other, details.other_wave = earlier.manner.step, earlier.wave
     details.other_writes = earlier.manner.writes

@@ -157,8 +157,11 @@ def take_turn(state: WaveState, caller: Caller, budget: int) -> None:
         if wave.is_waiting:
             pass_barrier(checker, wave)
         goal, state.status = checker.context.executed + budget, Status.READY
+        known_reports = checker.report_count
         while need == Need.NOTHING and checker.context.executed < goal and state.status <= Status.REDIRECTED:
             need = _advance(checker, wave, goal - checker.context.executed)
+            if checker.report_count != known_reports:  # a debugger stops here
+                break
     checker.need = need
     if need != Need.NOTHING:
         state.status = Status.CALLED_HOST

@@ -7,6 +7,7 @@ from llvmlite import ir
 
 from wavelane.engine.codegen import translation
 from wavelane.engine.codegen.access_log import log_access
+from wavelane.engine.codegen.memory_port import observe
 from wavelane.engine.codegen.records import Array, Record
 from wavelane.engine.codegen.routines import Routine, finish
 from wavelane.engine.codegen.synchronise import fetch_and_add
@@ -233,6 +234,7 @@ def emit_library() -> ir.Module:
         resume,
         unbound,
         log_access,
+        observe,
         translation.search_windows,
         translation.transfer,
         translation.locate_atomics,

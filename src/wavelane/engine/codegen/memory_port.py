@@ -39,7 +39,7 @@ from wavelane.semantics.wave import Access, Deliver, Piece, Scope, Space, Supply
 
 @Routine
 def observe(wave_at: Pointer, context_at: Pointer) -> None:
-    """The type of `Context.observe`."""
+    """The type of `Context.observe`, and an observer that does nothing."""
 
 
 class NativeWave(WaveCore):

@@ -34,7 +34,14 @@ from wavelane.semantics.language import (
     select,
     when,
 )
-from wavelane.semantics.wave import PRIVATE_APERTURE, SCRATCH_ADDRESS, SHARED_APERTURE, Space
+from wavelane.semantics.wave import (
+    LDS_DISCARD,
+    LDS_DISCARD_BYTES,
+    PRIVATE_APERTURE,
+    SCRATCH_ADDRESS,
+    SHARED_APERTURE,
+    Space,
+)
 
 _GOLDEN_RATIO = 0x9E37_79B9_7F4A_7C15
 
@@ -133,6 +140,8 @@ def excuse(wave_at: Pointer, context_at: Pointer, lane: U32, address: U64) -> Bo
     """Note a byte that has no memory behind it, and say whether a chip would carry on."""
     wave, context = Record(WaveState, wave_at), Record(Context, context_at)
     space, is_load = _true_space(context.request, address), context.request.direction == Direction.LOAD
+    with when((space == Space.LDS) & (address.to(U32) - LDS_DISCARD < LDS_DISCARD_BYTES)):
+        finish(Bool(True))
     window = window_at(wave, context, address)
     in_last_page = (address - window.start >= window.size) & (
         (address ^ (window.start + window.size - 1) < PAGE_BYTES) & (window.size != 0)

@@ -16,6 +16,7 @@ from wavelane.results import RunResult
 from wavelane.runtime import Gpu, Kernel
 from wavelane.runtime.arguments import Labelled
 from wavelane.runtime.gpu import memory_of
+from wavelane.runtime.snapshot import MemorySnapshot
 
 _MODES = ("run", "profile", "check")
 
@@ -100,8 +101,6 @@ class Session:
 
     def _check_and_time(self, kernel: Kernel, call: Call) -> RunResult:
         """The program sees one launch."""
-        from wavelane.runtime.what_if import MemorySnapshot
-
         memory = memory_of(self.gpu)
         for each in call.args:
             if isinstance(each, Labelled):
