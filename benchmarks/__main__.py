@@ -12,6 +12,7 @@ import numpy as np
 import wavelane as wl
 from benchmarks.checker import checker
 from benchmarks.cycle_model import cycle_model, report
+from benchmarks.launches import launches
 from benchmarks.processes import memory, start_up
 from benchmarks.rounds import best_times, timed_rounds
 from benchmarks.workloads import KERNELS, LONGER_WORKLOADS, WORKLOADS, build_host_code
@@ -68,7 +69,7 @@ def matrix(chip: str, engine: str, folder: Path) -> None:
 def main() -> None:
     measurements = {
         each.__name__: each
-        for each in (slowdown, scaling, matrix, checker, cycle_model, report, start_up, memory)
+        for each in (slowdown, scaling, matrix, launches, checker, cycle_model, report, start_up, memory)
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", choices=measurements, action="append")

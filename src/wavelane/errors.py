@@ -17,9 +17,9 @@ class InputError(Error):
 class KernelFault(Error):
     """The kernel touched unmapped memory, trapped or reached an illegal instruction."""
 
-    def __init__(self, message: str, pc: int = 0) -> None:
+    def __init__(self, message: str, pc: int = 0, cause: str = "other") -> None:
         super().__init__(message)
-        self.pc = pc
+        self.pc, self.cause = pc, cause  # "access", "assertion" or "other"
 
 
 class Hang(Error):

@@ -34,3 +34,12 @@ class Progress(NamedTuple):
     finished_groups: int
     total_groups: int
     instructions: int
+
+
+class Launched(NamedTuple):
+    """One of a program's launches. Only a profile has the last three."""
+
+    kernel: str
+    seconds: float | None
+    bottleneck: str | None
+    is_sampled: bool

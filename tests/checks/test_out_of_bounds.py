@@ -202,10 +202,10 @@ def test_a_widened_load_is_a_bug_only_if_its_extra_bytes_are_used(target, name, 
     assert "s[4:5]" in load.instruction
 
 
-def test_triton_s_address_for_masked_lds_writes_is_no_finding():
+def test_triton_s_address_for_masked_lds_writes_is_no_finding(target):
     def launch(address):
-        body = f"v_mov_b32 v1, {address}\nds_write_b32 v1, v0 offset:64"
-        return assemble("gfx900", body, group_segment_fixed_size=256)["test"]
+        body = f"v_mov_b32 v1, {address}\ns_mov_b32 m0, -1\nds_write_b32 v1, v0 offset:64"
+        return assemble(target, body, group_segment_fixed_size=256)["test"]
 
     assert_clean(launch(0x7FFF_FFFF).check(1, 64, []))
     assert not launch(0x7FFF_FFFF).run(1, 64, []).warnings

@@ -46,9 +46,9 @@ def wavelane(*arguments):
     return Outcome(status, out.getvalue(), err.getvalue())
 
 
-def wavelane_process(*arguments, **options):
+def wavelane_process(*arguments, timeout=120, **options):
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    done = subprocess.run([*COMMAND, *arguments], encoding="utf-8", timeout=120, **streams | options)
+    done = subprocess.run([*COMMAND, *arguments], encoding="utf-8", timeout=timeout, **streams | options)
     return Outcome(done.returncode, done.stdout or "", done.stderr or "")
 
 

@@ -2,8 +2,9 @@
 
 import re
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wavelane.binary import elf
 from wavelane.binary.compression import MAX_DECOMPRESSED_BYTES, Method, decompress
@@ -22,8 +23,11 @@ _NOT_PADDING = re.compile(rb"[^\0]")
 _BUNDLE_HEADER = struct.Struct("<24xQ")  # the number of entries
 _BUNDLE_ENTRY = struct.Struct("<QQQ")  # offset, size, length of the ID that follows
 _COMPRESSED_START = struct.Struct("<4xHH")  # version, method
-# By version: the decompressed size and a checksum. The total size before them is not needed.
+# By version: the decompressed size and a checksum.
 _COMPRESSED_HEADERS = {1: struct.Struct("<8xI8s"), 2: struct.Struct("<12xI8s"), 3: struct.Struct("<16xQ8s")}
+_COMPRESSED_TOTALS = {2: struct.Struct("<8xI"), 3: struct.Struct("<8xQ")}
+_ELF_SECTION_TABLE = struct.Struct("<40xQ10xHH")  # its offset, an entry's size, their number
+_ELF_SECTION = struct.Struct("<4xI16xQQ")  # type, offset, size
 _METHODS = {0: Method.ZLIB, 1: Method.ZSTD}
 _PACKAGE_VERSION = 1
 _PACKAGE_HEADER = struct.Struct("<4xIQQ8x")  # version, total size, the entry's offset
@@ -105,7 +109,7 @@ class _Finder:
         while start := _NOT_PADDING.search(data, position):
             rest = data[start.start() :]
             if _starts_with(rest, _COMPRESSED_MAGIC):
-                size = self._read_compressed(rest)
+                size = self.read_compressed(rest)
             elif _starts_with(rest, _PACKAGE_MAGIC):
                 size = self._read_package(rest)
             else:
@@ -129,7 +133,7 @@ class _Finder:
         self._bundle += 1
         return max(position, end)
 
-    def _read_compressed(self, data: memoryview) -> int:
+    def read_compressed(self, data: memoryview) -> int:
         import hashlib
 
         version, method = unpack(_COMPRESSED_START, data, 0, "a compressed bundle's header")
@@ -180,3 +184,30 @@ def _is_code_object(data: memoryview) -> bool:
 
 def _is_intermediate(data: memoryview) -> bool:
     return _starts_with(data, _BITCODE_MAGIC, _SPIRV_MAGIC)
+
+
+def embedded_size(read: Callable[[int, int], bytes], room: int) -> int:
+    """Of a code object or a bundle that has other data after it. `read` takes an offset and a length."""
+
+    def fields(layout: struct.Struct, offset: int) -> tuple[Any, ...]:
+        return unpack(layout, memoryview(read(offset, layout.size)), 0, "the code's header")
+
+    start = memoryview(read(0, len(_BUNDLE_MAGIC)))
+    if _starts_with(start, elf.MAGIC):
+        table, entry_size, count = fields(_ELF_SECTION_TABLE, 0)
+        sections = (fields(_ELF_SECTION, table + index * entry_size) for index in range(count))
+        ends = (offset + size for kind, offset, size in sections if kind != elf.SectionType.NOBITS)
+        return min(max(table + count * entry_size, *ends, 0), room)
+    if _starts_with(start, _COMPRESSED_MAGIC):
+        version, _ = fields(_COMPRESSED_START, 0)
+        if version not in _COMPRESSED_TOTALS:
+            return _Finder().read_compressed(memoryview(read(0, min(room, MAX_DECOMPRESSED_BYTES))))
+        return min(int(fields(_COMPRESSED_TOTALS[version], 0)[0]), room)
+    if not _starts_with(start, _BUNDLE_MAGIC):
+        raise InputError("not a code object or an offload bundle")
+    position = end = _BUNDLE_HEADER.size
+    for _ in range(*fields(_BUNDLE_HEADER, 0)):
+        offset, size, id_length = fields(_BUNDLE_ENTRY, position)
+        position += _BUNDLE_ENTRY.size + id_length
+        end = max(end, position, offset + size)
+    return min(end, room)

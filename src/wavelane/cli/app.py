@@ -10,6 +10,7 @@ from wavelane.cli.commands.check import check
 from wavelane.cli.commands.compare import compare
 from wavelane.cli.commands.debug import debug, trace
 from wavelane.cli.commands.disasm import disasm
+from wavelane.cli.commands.exec import execute_program
 from wavelane.cli.commands.gpus import gpus
 from wavelane.cli.commands.occupancy import occupancy
 from wavelane.cli.commands.profile import profile
@@ -22,6 +23,7 @@ app = typer.Typer(
 )
 for command in (run, profile, check, debug, trace, compare, disasm, occupancy, gpus):
     app.command()(command)
+app.command("exec", context_settings={"allow_interspersed_args": False})(execute_program)
 
 
 def _show_version(is_wanted: bool) -> None:

@@ -2,8 +2,9 @@
 
 import bisect
 import collections
+import contextlib
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from wavelane.engine.state import Window, round_up
@@ -78,6 +79,21 @@ class AddressSpace:
     def holding(self, address: int, size: int = 1) -> Mapping | None:
         index = bisect.bisect_right(self._mappings, address, key=_start) - 1
         return self._mappings[index] if index >= 0 and address + size <= self._mappings[index].end else None
+
+    def freed_holding(self, address: int) -> Mapping | None:
+        if not _FIRST_ADDRESS <= address < self._next:
+            return None
+        return next((each for each in self._freed if each.start <= address < each.end), None)
+
+    @contextlib.contextmanager
+    def hiding(self, mappings: Sequence[Mapping]) -> Iterator[None]:
+        for mapping in mappings:
+            self._mappings.remove(mapping)
+        try:
+            yield
+        finally:
+            for mapping in mappings:
+                bisect.insort(self._mappings, mapping, key=_start)
 
     def nearest(self, address: int) -> Mapping | None:
         def distance(mapping: Mapping) -> int:

@@ -107,6 +107,7 @@ class Worker:
         context, windows = self.context, self._dispatch.windows
         context.code = ctypes.addressof(self._dispatch.program.code)
         context.windows, context.window_count = ctypes.addressof(windows), len(windows)
+        context.grid_arrivals = self._dispatch.grid_address + Grid.arrivals.offset
         library().connect(context)
         self.state.slots, self.state.slot_count = ctypes.addressof(self._slots), len(self.groups)
 

@@ -50,6 +50,7 @@ class WaveState(Structure):
         ("arrivals", c_int32),  # barriers signalled but not yet complete
         ("awaited", c_int32),  # barriers that must complete before it may go on
         ("joined_barrier", c_uint32),  # a named one, or zero
+        ("grid_arrivals", c_uint32),  # those that it awaits at the grid's barrier, or zero
         ("index", c_uint32),  # in its group
         ("group_waves", c_uint32),
         ("barrier_count", c_uint32),  # of its group's named barriers
@@ -213,6 +214,7 @@ class Context(Structure):
         ("locate_atomics", c_void_p),
         ("observe", c_void_p),  # observed handlers call it before each access, which `request` then describes
         ("log", c_void_p),  # for `log_access`, which can be that observer
+        ("grid_arrivals", c_void_p),  # that field of the `Grid`
         ("clock_offset", c_uint64),  # added to what a wave reads as its clock
         ("executed", c_uint64),  # while a handler runs, what it will be when the budget is spent
         ("wrote", c_uint64),  # non-zero once memory that other groups can see may have changed
@@ -253,6 +255,7 @@ class Grid(Structure):
         ("interrupted", c_uint32),
         ("_apart", c_uint8 * CACHE_LINE),
         ("claimed", c_uint64),
+        ("arrivals", c_uint64),  # of waves at the grid's barrier, all told
     )
 
 

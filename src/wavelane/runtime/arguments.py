@@ -44,6 +44,7 @@ class Arguments:
     kernarg: bytearray
     lds_size: int
     arrays: dict[str, HostArray] = field(default_factory=dict)  # by the name that messages use
+    addresses: dict[str, int] = field(default_factory=dict)  # likewise, the pointers that came as bits
 
 
 def pack(kernel: KernelInfo, values: Sequence[Any], memory: DeviceMemory, lds: int) -> Arguments:
@@ -64,6 +65,8 @@ def pack(kernel: KernelInfo, values: Sequence[Any], memory: DeviceMemory, lds: i
                 raise InputError(f"has {len(encoded)} bytes, but the parameter takes {parameter.size}")
         except InputError as error:
             raise InputError(f"{_label(index, parameter)} of {kernel.name}: {error}") from None
+        if is_ready and parameter.kind is ParameterKind.POINTER:
+            arguments.addresses[_label(index, parameter)] = int.from_bytes(value, "little")
         if end > len(kernarg):
             kernarg.extend(bytes(end - len(kernarg)))
         kernarg[parameter.offset : end] = encoded

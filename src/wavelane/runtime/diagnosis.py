@@ -84,7 +84,9 @@ class Diagnosis:
         cause, _, place = str(error).removeprefix(f"{self._kernel.name} ").partition("\n")
         has_trapped = stopped.context.stop_reason == Stop.TRAP and stopped.wave.status is Status.STOPPED
         sequel = "" if has_trapped else f"\n  and then {cause}"
-        return KernelFault(f"{self._kernel.name} failed {failures}{sequel}\n{place}", self._pc(stopped))
+        return KernelFault(
+            f"{self._kernel.name} failed {failures}{sequel}\n{place}", self._pc(stopped), "assertion"
+        )
 
     def _pc(self, stopped: WaveError) -> int:
         return int(stopped.wave.state.pc - self._code.base) % (1 << 64)
@@ -104,7 +106,7 @@ class Diagnosis:
                 return unsupported
             misaligned = ", which is not aligned" * (context.stop_detail == Mishap.MISALIGNED_ATOMIC)
             return KernelFault(
-                f"{name} {self._access(incident)}{misaligned}{place}, lane {incident.lane}{at}", pc
+                f"{name} {self._access(incident)}{misaligned}{place}, lane {incident.lane}{at}", pc, "access"
             )
         if context.stop_reason == Stop.UNSUPPORTED_VALUE:
             return Unsupported(

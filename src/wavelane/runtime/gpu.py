@@ -24,8 +24,13 @@ MOST_THREADS = 1024
 PathLike = str | os.PathLike[str]
 
 
-def _host_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def host_threads(asked: int | None) -> int:
+    if asked is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return min(cores or 1, MOST_THREADS)
+    if (threads := whole_number(asked, "threads", least=1)) > MOST_THREADS:
+        raise InputError(f"threads can be at most {MOST_THREADS}, not {threads}")
+    return threads
 
 
 class Gpu:
@@ -40,11 +45,7 @@ class Gpu:
         """`chip` is a chip's name, a gfx target or the path of a chip file. `threads` is host threads."""
         if engine not in _ENGINES:
             raise unknown_name("engine", str(engine), _ENGINES)
-        self.threads = (
-            min(_host_cores(), MOST_THREADS) if threads is None else whole_number(threads, "threads", least=1)
-        )
-        if self.threads > MOST_THREADS:
-            raise InputError(f"threads can be at most {MOST_THREADS}, not {self.threads}")
+        self.threads = host_threads(threads)
         self.chip = load_chip(chip, overrides)
         self._memory = DeviceMemory(self.chip.memory_bytes)
         self._device = Device(self.chip, self._memory, self.threads, fuses=engine == "regions")

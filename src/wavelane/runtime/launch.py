@@ -54,7 +54,7 @@ class Device:
     chip: Chip
     memory: DeviceMemory
     threads: int
-    fuses: bool
+    fuses: bool = False
 
     @functools.cached_property
     def profiler(self) -> "Profiler":
@@ -144,7 +144,9 @@ class Launch:
         if self._request.assumes_writes:
             memory.assume_written(self.labels)
         groups_at_once = min(self.resident_groups, math.prod(self._geometry.groups))
-        self._services = Services(self._kernel, memory.space, groups_at_once * setup.layout.waves)
+        self._services = Services(
+            self._kernel, memory.space, self._geometry, groups_at_once * setup.layout.waves
+        )
         self._cleanups.append(self._services.unmap)
         self.dispatch.on_interrupt = self._services.on_interrupt
         hidden = {"hidden_dynamic_lds_size": self._dynamic_lds, **self._services.hidden_arguments}
@@ -268,6 +270,9 @@ def _protect_arguments(
         mapping = memory.mapping_of(array)
         labels[mapping.start] = f"{labels[mapping.start]} and {label}" if mapping in writable else label
         writable[mapping] = array.writable or writable.get(mapping, False)
+    for label, address in arguments.addresses.items():
+        if pointed_at := memory.space.holding(address):
+            labels.setdefault(pointed_at.start, f"{pointed_at.label}, {label}")
     for mapping, is_writable in writable.items():
         if mapping.writable != is_writable:
             cleanups.append(functools.partial(setattr, mapping, "writable", mapping.writable))

@@ -61,6 +61,10 @@ class Module:
     def __iter__(self) -> Iterator[str]:
         return iter(self.kernels)
 
+    @property
+    def variables(self) -> list[str]:
+        return [each.name for code in self._codes for each in code.code_object.variables]
+
     def variable(self, name: str, dtype: DTypeLike = np.uint8) -> Buffer:
         """A global or constant variable, by its symbol, as a flat array of `dtype`."""
         found = {each.name: (code, each) for code in self._codes for each in code.code_object.variables}

@@ -1,8 +1,12 @@
 """What the host does for a running kernel, which finds it through hidden arguments."""
 
+import math
+import struct
+
 from wavelane.binary import KernelInfo
 from wavelane.engine.address_space import AddressSpace, Mapping
 from wavelane.engine.host_memory import Block
+from wavelane.runtime.geometry import Geometry
 from wavelane.runtime.loaded_code import LoadedCode
 from wavelane.runtime.printing import HostcallBuffer, PrintfBuffer, Transcript
 
@@ -10,14 +14,19 @@ _MISSING = {
     "hidden_heap_v1": "a heap for malloc",
     "hidden_default_queue": "a queue for launches from the device",
 }
-_SERVICES = {"hidden_printf_buffer", "hidden_hostcall_buffer", *_MISSING}
+_SERVICES = {"hidden_printf_buffer", "hidden_hostcall_buffer", "hidden_multigrid_sync_arg", *_MISSING}
+# What ROCm's grid-wide barrier reads: the number of grids and of their work-items, two words of its own,
+# and the number of groups.
+_GRID_RECORD = struct.Struct("<12xI8xQ8xI")
 
 
 class Services:
     """Many kernels declare these and never use them, so their memory stays untouched until one does."""
 
-    def __init__(self, kernel: KernelInfo, space: AddressSpace, resident_waves: int) -> None:
-        self._space = space
+    def __init__(
+        self, kernel: KernelInfo, space: AddressSpace, geometry: Geometry, resident_waves: int
+    ) -> None:
+        self._space, self._geometry = space, geometry
         self._mappings: list[Mapping] = []
         self._transcript, self._is_read = Transcript(), False
         self._printf: PrintfBuffer | None = None
@@ -38,6 +47,12 @@ class Services:
             self._hostcall = HostcallBuffer(resident_waves, self._transcript)
             mapping = self._map("hidden_hostcall_buffer", self._hostcall.block, "the hostcall buffer")
             self._hostcall.place_at(mapping.start)
+        if "hidden_multigrid_sync_arg" in declared:
+            groups, self._grid = math.prod(self._geometry.groups), Block(_GRID_RECORD.size)
+            _GRID_RECORD.pack_into(
+                self._grid.data, 0, 1, groups * self._geometry.work_items % (1 << 64), groups % (1 << 32)
+            )
+            self._map("hidden_multigrid_sync_arg", self._grid, "the grid's barrier")
         for value_kind in sorted(declared & _MISSING.keys()):
             # An empty mapping, so that a use is recognised.
             self._map(value_kind, None, _MISSING[value_kind]).stands_for_missing_service = True

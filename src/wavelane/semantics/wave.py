@@ -204,6 +204,9 @@ class Wave(Protocol):
     def named_barrier(self, number: U32) -> NamedBarrier:
         """They are numbered from one."""
 
+    def wait_for_grid(self, members: U32) -> None:
+        """Arrive at a barrier for so many waves of any groups, and retry until all have."""
+
     def give_way(self) -> None:
         """The wave may be waiting for another: let others run once this instruction is complete."""
 

@@ -70,7 +70,9 @@ def _hip(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[
                 flags = [*device, "--hip-version=6.0", *installed, *prelude]
                 yield Attempt(flags, str(rocm.headers), rocm.libraries)
             language = INCLUDE / "hip_language/language.h"
-            prelude = _prelude(request, workspace, language, standard_library, runtime)
+            prelude = _prelude(
+                request, workspace, language, standard_library, runtime, language.with_name("after_runtime.h")
+            )
             yield Attempt([*portable, *installed, *prelude], str(rocm.headers), rocm.libraries)
         yield Attempt([*built_in, *linked], BUILT_IN, rocm.libraries)
     yield Attempt(built_in, BUILT_IN, is_plain=True)

@@ -46,7 +46,7 @@ def find_rocm(request: Request) -> Rocm | None:
     names = _LIBRARIES.get(request.source.language)
     if names is None:
         return None
-    for root in _roots(request):
+    for root in _roots(request.compiler.rocm):
         for folder in _library_folders(root):
             libraries = tuple(folder / name for name in names if os.access(folder / name, os.R_OK))
             missing = set(names) - {library.name for library in libraries} - {_OPTIONAL_LIBRARY}
@@ -54,6 +54,12 @@ def find_rocm(request: Request) -> Rocm | None:
                 headers = root / "include"
                 return Rocm(libraries, headers if os.access(headers / "hip/hip_runtime.h", os.R_OK) else None)
     return None
+
+
+def find_headers() -> Path | None:
+    """Those of any install, whether or not its libraries know a chip."""
+    folders = (root / "include" for root in _roots(None))
+    return next((folder for folder in folders if os.access(folder / "hip/hip_runtime.h", os.R_OK)), None)
 
 
 def library_constants(request: Request) -> str:
@@ -81,14 +87,14 @@ def library_constants(request: Request) -> str:
     )
 
 
-def _roots(request: Request) -> Iterator[Path]:
+def _roots(of_compiler: Path | None) -> Iterator[Path]:
     if choice := os.environ.get(ROCM_VARIABLE):
         if choice != _NO_ROCM:
             yield _chosen_root(choice)
         return
     triton = importlib.util.find_spec("triton")
     places = (
-        request.compiler.rocm,
+        of_compiler,
         os.environ.get("ROCM_PATH"),
         "/opt/rocm",
         os.environ.get("CONDA_PREFIX"),

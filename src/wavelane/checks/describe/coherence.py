@@ -144,7 +144,7 @@ def may_observe(instruction: Instruction, flow: ControlFlow, target: Target) -> 
     """Whether a wave could synchronise with another here, or in the unknown code that it calls."""
     mnemonic = instruction.mnemonic
     if is_atomic(instruction):
-        return _returns(instruction)
+        return _returns(instruction) or mnemonic == "ds_gws_barrier"
     if _LOAD.match(mnemonic):
         return _marked_reach(instruction, target) > Reach.NONE or _polls(instruction, flow, target)
     return bool(_CALL.match(mnemonic)) or mnemonic == "s_barrier_join"

@@ -165,6 +165,8 @@ def _role_of(instruction: Instruction) -> Role:
         if mnemonic == "s_barrier_wait":
             return Role.AWAIT_NAMED if is_named else Role.AWAIT_BARRIER
         return Role.NAMED_SIGNAL if is_named else Role.SIGNAL
+    if mnemonic == "ds_gws_barrier":
+        return Role.GRID_BARRIER
     if mnemonic == "s_barrier":
         return Role.BARRIER
     if mnemonic.startswith("s_endpgm"):

@@ -24,6 +24,7 @@ class Role(IntEnum):
     AWAIT_BARRIER = auto()
     NAMED_SIGNAL = auto()
     AWAIT_NAMED = auto()
+    GRID_BARRIER = auto()
     END = auto()
 
 

@@ -85,6 +85,7 @@ class Wave(Struct):
     last_signal: Step
     waits: int
     is_waiting: bool
+    is_at_grid_barrier: bool
     passed: Meeting | None
     scratch: Region = inline()
 
@@ -141,6 +142,7 @@ class Checker(Struct):
     page_count: int
     has_observers: bool
     bad_accesses: int
+    grid_barrier: Node | None  # all that has been released at it
 
     # The chip
     queue_limits: Array[int] = inline(QUEUES)

@@ -67,6 +67,12 @@ def _synchronise(checker: Checker, wave: Wave, step: Step) -> None:
     role, group = step.role, wave.group
     if role == Role.CACHE_CONTROL:
         control_caches(checker, wave, step)
+    elif role == Role.GRID_BARRIER:
+        if not wave.is_at_grid_barrier:
+            checker.grid_barrier = join(checker, checker.grid_barrier, release(checker, wave))
+        wave.is_at_grid_barrier = wave.state.pc == step.pc
+        if not wave.is_at_grid_barrier:
+            acquire(checker, wave, checker.grid_barrier)
     elif checker.waves_per_group == 1:
         return
     elif role == Role.BARRIER:

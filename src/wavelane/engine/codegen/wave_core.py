@@ -5,6 +5,7 @@ from typing import cast
 
 from wavelane.engine.codegen.records import Record
 from wavelane.engine.codegen.routines import Routine, finish
+from wavelane.engine.codegen.synchronise import fetch_and_add, load_atomically
 from wavelane.engine.shape import Variant
 from wavelane.engine.state import (
     CYCLES_PER_INSTRUCTION,
@@ -182,6 +183,14 @@ class WaveCore:
     def wait_at_barrier(self) -> None:
         self.state.awaited += 1
         self._leave(Status.AT_BARRIER, self.next_address)
+
+    def wait_for_grid(self, members: U32) -> None:
+        with when(self.state.grid_arrivals == 0):
+            ticket = fetch_and_add(self.context.grid_arrivals, U64(1)).to(U32)
+            self.state.grid_arrivals, self.context.wrote = (ticket // members + 1) * members, 1
+        with when(load_atomically(self.context.grid_arrivals, U64).to(U32) < self.state.grid_arrivals):
+            self.retry()
+        self.state.grid_arrivals = 0
 
     def interrupt_host(self) -> None:
         self._leave(Status.CALLED_HOST, self.next_address)

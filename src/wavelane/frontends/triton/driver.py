@@ -9,8 +9,8 @@ from triton.backends.amd.driver import ty_to_cpp
 from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
 
+from wavelane.frontends.properties import properties_of
 from wavelane.frontends.triton.launcher import Launcher
-from wavelane.frontends.triton.properties import properties_of
 from wavelane.frontends.triton.session import Binary, current_session
 from wavelane.frontends.triton.support import require_target
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from wavelane.errors import InputError, unknown_name
 from wavelane.findings import CheckResult
+from wavelane.frontends.stopwatch import Stopwatch
 from wavelane.frontends.triton.host_pointers import HostPointers
-from wavelane.frontends.triton.stopwatch import Stopwatch
 from wavelane.results import RunResult
 from wavelane.runtime import Gpu, Kernel
 from wavelane.runtime.arguments import Labelled

@@ -7,11 +7,11 @@ from typing import Any, NoReturn, Self
 import torch
 
 from wavelane.errors import InputError, Unsupported
+from wavelane.frontends.properties import Properties, properties_of
+from wavelane.frontends.stopwatch import Mark
 from wavelane.frontends.triton.driver import current_device
 from wavelane.frontends.triton.patches import Function, Patches
-from wavelane.frontends.triton.properties import Properties, properties_of
 from wavelane.frontends.triton.session import current_session
-from wavelane.frontends.triton.stopwatch import Mark
 from wavelane.frontends.triton.torch_tensors import residence
 
 _HIP_VERSION = "7.1.0"  # of the headers that Triton comes with

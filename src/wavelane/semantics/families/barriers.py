@@ -1,17 +1,18 @@
-"""The work-group's barrier, whole or split into a signal and a wait, and its named barriers."""
+"""The work-group's barrier, whole or split into a signal and a wait, its named barriers, and the grid's."""
 
 import contextlib
 from collections.abc import Iterator
 
-from wavelane.isa.operands import Kind
-from wavelane.semantics.apply.operands import uniform, write_uniform
-from wavelane.semantics.language import U32, Bool, select, when
+from wavelane.isa.operands import M0, Kind
+from wavelane.semantics.apply.operands import dwords_of, uniform, write_uniform
+from wavelane.semantics.language import U32, Bool, Lanes, select, when
 from wavelane.semantics.registry import instruction
-from wavelane.semantics.wave import NamedBarrier, Step, Wave
+from wavelane.semantics.wave import NamedBarrier, Step, Wave, require
 
 # The other negative numbers belong to trap handlers and clusters. Without those, they do nothing.
 _GROUP_BARRIER = (-1, 0xFFFF)
 _MEMBER_BITS = 7
+_MOST_GRID_WAVES = 1 << 16
 
 
 def _names_group_barrier(step: Step) -> bool:
@@ -137,3 +138,14 @@ def s_get_barrier_state(wave: Wave, step: Step) -> None:
     write_uniform(wave, step["sdst"], allocated)
     with _if_allocated(wave, number) as barrier:
         report(barrier.members, barrier.signals)
+
+
+@instruction(modifiers="gds", offsets=("offset",))
+def ds_gws_barrier(wave: Wave, step: Step) -> None:
+    """The first active lane gives the number of other waves. A launch has resource 0 alone."""
+    resource = wave.read_sgpr(M0, U32).field(16, 6) + step.offsets["offset"].to(U32)
+    require(wave, resource == 0, resource)
+    with when(wave.exec != 0):
+        first = Lanes(wave.exec.trailing_zeros().to(U32))
+        others = dwords_of(wave, step["vaddr"])(first)[0]
+        wave.wait_for_grid(others.min(_MOST_GRID_WAVES) + 1)

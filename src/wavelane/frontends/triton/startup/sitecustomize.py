@@ -10,7 +10,7 @@ import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-_VARIABLE = "WAVELANE_PYTHON"
+_VARIABLE = "WAVELANE_EXEC"
 _ENTRY = "wavelane.frontends.triton.in_script"
 _INPUT_ERROR = 2
 

@@ -1,0 +1,1 @@
+"""A stand-in for libamdhip64, and the process that serves it."""
