@@ -29,6 +29,4 @@ for size in (1 << 20, COPIED):
     plain = best(lambda size=size: not ctypes.memmove(first, second, size), 1)
     to_device = best(lambda size=size: hip.hipMemcpyHtoD(memory, first, c_size_t(size)), 1)
     to_host = best(lambda size=size: hip.hipMemcpyDtoH(first, memory, c_size_t(size)), 1)
-    print(
-        f"  {size >> 20:2} MiB: {plain / to_device:.2f} of memcpy's speed to the device, {plain / to_host:.2f} back"
-    )
+    print(f"  {size >> 20:2} MiB: {plain / to_device:.2f} of memcpy's speed in, {plain / to_host:.2f} out")

@@ -16,6 +16,7 @@ from tests.checks.planted import (
     twins,
     zeros,
 )
+from tests.support.assembly import gpu_for
 
 FILE, KIND = "global_races.hip", "global-race"
 
@@ -182,3 +183,16 @@ def test_lanes_are_in_lockstep_only_within_the_wave(target):
 
     finding = found(kernel.check(1, ITEMS, [zeros(), out, kernel.wave_size]), KIND)
     assert_between(finding, "= threadIdx.x + 1", "^ distance")
+
+
+@pytest.mark.parametrize("writer", [0, 1])
+@each_family
+def test_a_read_counts_only_if_its_wave_ever_writes(target, writer):
+    source = """extern "C" __global__ void update(volatile int* x, int writer, bool all_report) {
+        const int lane = threadIdx.x % 32, value = x[lane];
+        if (threadIdx.x / 64 == writer && threadIdx.x % 64 < 32) x[lane] = value + 1;
+        if (all_report) x[32 + threadIdx.x] = value;
+    }"""
+    kernel = gpu_for(target).compile(source=source, language="hip")["update"]
+    assert_clean(kernel.check(1, 128, [zeros(160), writer, False]))
+    assert found(kernel.check(1, 128, [zeros(160), writer, True]), KIND).related

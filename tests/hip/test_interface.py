@@ -78,7 +78,7 @@ def test_the_grid_s_barrier_under_the_other_modes(by_hipcc, mode, tmp_path):
 
 
 @needs_triton
-@pytest.mark.skipif(not shutil.which("clang++-22"), reason="needs clang 22")
+@pytest.mark.skipif(not all(map(shutil.which, ["clang++-22", "lld-22"])), reason="needs clang and lld 22")
 def test_built_by_clang_22_with_a_compressed_bundle(tmp_path):
     install(tmp_path)
     constants = tmp_path / "constants.ll"

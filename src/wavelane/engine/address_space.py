@@ -49,6 +49,7 @@ class AddressSpace:
 
     def __init__(self) -> None:
         self._mappings: list[Mapping] = []
+        self._windows = [bytes(Window())]
         self._freed: collections.deque[Mapping] = collections.deque(maxlen=_FREED_REMEMBERED)
         self._next = _FIRST_ADDRESS
 
@@ -64,15 +65,13 @@ class AddressSpace:
         self, host: int, size: int, label: str, *, writable: bool = True, at: int | None = None
     ) -> Mapping:
         mapping = Mapping(self.reserve(size) if at is None else at, size, host, writable, label)
-        bisect.insort(self._mappings, mapping, key=_start)
+        self._insert(mapping)
         return mapping
 
     def unmap(self, mapping: Mapping, *, remember: bool = True) -> None:
         if not mapping.is_freed:
             mapping.is_freed = True
-            del self._mappings[
-                self._mappings.index(mapping, bisect.bisect_left(self._mappings, mapping.start, key=_start))
-            ]
+            self._remove(mapping)
             if remember:
                 self._freed.append(mapping)
 
@@ -88,12 +87,12 @@ class AddressSpace:
     @contextlib.contextmanager
     def hiding(self, mappings: Sequence[Mapping]) -> Iterator[None]:
         for mapping in mappings:
-            self._mappings.remove(mapping)
+            self._remove(mapping)
         try:
             yield
         finally:
             for mapping in mappings:
-                bisect.insort(self._mappings, mapping, key=_start)
+                self._insert(mapping)
 
     def nearest(self, address: int) -> Mapping | None:
         def distance(mapping: Mapping) -> int:
@@ -111,11 +110,23 @@ class AddressSpace:
 
     def windows(self) -> ctypes.Array[Window]:
         """For native code: sorted, after an empty one at address zero."""
-        rows = (
-            Window(each.start, each.size, each.size * each.writable, each.host, True)
-            for each in self._mappings
-        )
-        return (Window * (len(self._mappings) + 1))(Window(), *rows)
+        return (Window * len(self._windows)).from_buffer_copy(b"".join(self._windows))
+
+    def protect(self, mapping: Mapping, is_writable: bool) -> None:
+        mapping.writable = is_writable
+        if not mapping.is_freed:
+            self._remove(mapping)
+            self._insert(mapping)
+
+    def _insert(self, mapping: Mapping) -> None:
+        index = bisect.bisect_right(self._mappings, mapping.start, key=_start)
+        window = Window(mapping.start, mapping.size, mapping.size * mapping.writable, mapping.host, True)
+        self._mappings.insert(index, mapping)
+        self._windows.insert(index + 1, bytes(window))
+
+    def _remove(self, mapping: Mapping) -> None:
+        index = self._mappings.index(mapping, bisect.bisect_left(self._mappings, mapping.start, key=_start))
+        del self._mappings[index], self._windows[index + 1]
 
 
 def _start(mapping: Mapping) -> int:

@@ -275,6 +275,6 @@ def _protect_arguments(
             labels.setdefault(pointed_at.start, f"{pointed_at.label}, {label}")
     for mapping, is_writable in writable.items():
         if mapping.writable != is_writable:
-            cleanups.append(functools.partial(setattr, mapping, "writable", mapping.writable))
-            mapping.writable = is_writable
+            cleanups.append(functools.partial(memory.space.protect, mapping, mapping.writable))
+            memory.space.protect(mapping, is_writable)
     return labels

@@ -4,7 +4,7 @@ from wavelane.checks.kinds.missing_wait import check_completion
 from wavelane.checks.kinds.stale_read import check_visibility, report_poll
 from wavelane.checks.records import Access, Cause, Checker, Manner, Reach, Span
 from wavelane.checks.records.shadow import LINE_SHIFT
-from wavelane.checks.records.waves import KNOWN
+from wavelane.checks.records.waves import KNOWN, WAVE_BITS
 from wavelane.checks.tracking.bits import bytes_in_line, end_line, first_line
 from wavelane.checks.tracking.lines import discard, manner_of, may_release, remember, visit
 from wavelane.checks.tracking.ordering import (
@@ -16,7 +16,7 @@ from wavelane.checks.tracking.ordering import (
     release,
     share_group,
 )
-from wavelane.checks.tracking.reporting import report_pair
+from wavelane.checks.tracking.reporting import hold_race, report_held_race, report_pair
 from wavelane.engine.state import Direction
 from wavelane.native import native
 from wavelane.semantics.wave import Space
@@ -68,6 +68,13 @@ def _report_race(checker: Checker, manner: Manner, earlier: Access, mask: int, o
     cause = Cause.UNFENCED if order == Order.UNFENCED else Cause.RACE
     if manner.reach and earlier.manner.reach:
         cause = Cause.NARROW_ATOMIC
+    is_global = checker.walk.span.region.space == Space.GLOBAL
+    if cause == Cause.RACE and is_global and share_group(checker.wave, earlier):
+        # In a block with few elements, Triton's spare waves repeat the loads and store nothing.
+        reader = checker.wave.group.waves[earlier.wave % (1 << WAVE_BITS)] if manner.writes else checker.wave
+        if not reader.has_written:
+            hold_race(checker, reader.held_race, earlier, mask)
+            return
     report_pair(checker, checker.step, cause, earlier, mask)
 
 
@@ -186,3 +193,5 @@ def check_accesses(checker: Checker) -> None:
         if span.region.pages:
             for number in range(first_line(span), end_line(span)):
                 _check_line(checker, span, number)
+    if checker.wave.has_written and checker.wave.held_race.other:
+        report_held_race(checker, checker.wave.held_race)

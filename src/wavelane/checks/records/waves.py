@@ -86,6 +86,8 @@ class Wave(Struct):
     waits: int
     is_waiting: bool
     is_at_grid_barrier: bool
+    has_written: bool  # anything that another wave could see
+    held_race: Report = inline()  # of one of its reads, which counts only if it ever does
     passed: Meeting | None
     scratch: Region = inline()
 

@@ -38,6 +38,7 @@ def _start_wave(checker: Checker, wave: Wave) -> None:
     for entry in range(KNOWN + 1):
         wave.knowledge[entry] = None
     wave.signals, wave.waits, wave.is_waiting, wave.passed = 0, 0, False, None
+    wave.has_written, wave.held_race.other = False, None
     _clear(wave.scratch)
 
 

@@ -1,6 +1,6 @@
 """Notes what the checks find, and folds the repeats."""
 
-from wavelane.checks.records import Access, Checker, Report, Step
+from wavelane.checks.records import Access, Cause, Checker, Report, Step
 from wavelane.checks.records.shadow import LINE_SHIFT
 from wavelane.checks.records.waves import MOST_REPORTS
 from wavelane.checks.tracking.bits import lanes_at
@@ -45,8 +45,30 @@ def report(checker: Checker, step: Step, cause: int, lanes: int) -> Report:
 @native
 def report_pair(checker: Checker, step: Step, cause: int, earlier: Access, mask: int) -> Report:
     """The current access and an earlier one meet in some bytes of the line that is being walked."""
+    lanes = lanes_at(checker.walk.span, checker.walk.line_number, mask)
+    return _describe_pair(checker, report(checker, step, cause, lanes), earlier, mask)
+
+
+@native
+def hold_race(checker: Checker, held: Report, earlier: Access, mask: int) -> None:
+    if not held.other:
+        held.step, held.wave = checker.step, checker.wave.serial
+        held.lanes = lanes_at(checker.walk.span, checker.walk.line_number, mask)
+        _describe_pair(checker, held, earlier, mask)
+
+
+@native
+def report_held_race(checker: Checker, held: Report) -> None:
+    details = report(checker, held.step, Cause.RACE, held.lanes)
+    details.wave, details.writes, details.space = held.wave, held.writes, held.space
+    details.accessed, details.size = held.accessed, held.size
+    details.other, details.other_wave, details.other_writes = held.other, held.other_wave, held.other_writes
+    held.other = None
+
+
+@native
+def _describe_pair(checker: Checker, details: Report, earlier: Access, mask: int) -> Report:
     span, line = checker.walk.span, checker.walk.line_number
-    details = report(checker, step, cause, lanes_at(span, line, mask))
     details.space, details.size = span.region.space, span.size
     offset = (line << LINE_SHIFT) + lowest_one(mask)
     details.accessed = span.region.start + offset - (offset - span.offset) % span.size

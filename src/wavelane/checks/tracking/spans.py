@@ -70,6 +70,7 @@ def _add_private(checker: Checker, address: int, lanes: int) -> None:
 @native
 def _add_inside(checker: Checker, region: Region, offset: int, length: int, lanes: int) -> None:
     manner = manner_of(checker.step, region, checker.context.request.direction != Direction.LOAD)
+    checker.wave.has_written |= manner.writes and bool(region.pages)
     needs_span = (manner.writes and bool(checker.origin)) or manner.observes or may_release(checker, manner)
     if needs_span or not note_if_simple(checker, region, manner, offset, length):
         _add_span(checker, region, offset, length, lanes)

@@ -1,6 +1,8 @@
 """The simulator's end of the channel, through which it acts inside the program. See `library.c`."""
 
 import ctypes
+import os
+import select
 import socket
 import struct
 from collections.abc import Sequence
@@ -16,6 +18,7 @@ _WORD = struct.Struct("<Q")
 _HEADER = struct.Struct("<4Q")
 _ORDER = struct.Struct("<7Q")
 _WORD_MASK = (1 << 64) - 1
+_EAGER_TRIES = 500
 
 
 class _Order(IntEnum):
@@ -49,6 +52,8 @@ class Program:
 
     def __init__(self, channel: socket.socket) -> None:
         self._channel, self._incoming = channel, channel.makefile("rb")
+        self._arrivals = select.poll()
+        self._arrivals.register(channel, select.POLLIN)
         self._orders: list[bytes] = []
         self._kept: dict[str, int] = {}
 
@@ -142,11 +147,18 @@ class Program:
     def _answer(self) -> int:
         return int.from_bytes(self._receive(_WORD.size), "little")
 
+    def _look_eagerly(self) -> None:
+        for _ in range(_EAGER_TRIES):
+            if self._arrivals.poll(0):
+                return
+            os.sched_yield()
+
     def _receive(self, size: int) -> bytes:
         try:
             if self._orders:
                 self._channel.sendall(b"".join(self._orders))
                 self._orders.clear()
+                self._look_eagerly()
             data = self._incoming.read(size)
         except ConnectionError:
             raise EOFError from None

@@ -4,7 +4,9 @@
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <spawn.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -24,7 +26,8 @@ typedef struct { dim3 grid, block; size_t lds; void *stream; } configuration;
 typedef struct { int x, y, z, w, kind; } channel_format;
 
 enum { RETURN, READ, READ_STRING, GATHER, WRITE, COPY, MAP, UNMAP, PRINT, KEEP, CALL_BACK };
-enum { CHANNEL_FD = 3, MEMORY_FD, LOWEST_PRIVATE_FD = 100, MOST_NESTED_LAUNCHES = 64, MISSING_CONFIGURATION = 52 };
+enum { CHANNEL_FD = 3, MEMORY_FD, LOWEST_PRIVATE_FD = 100 };
+enum { EAGER_TRIES = 500, MOST_NESTED_LAUNCHES = 64, MISSING_CONFIGURATION = 52 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int channel = -1, memory = -1;
@@ -55,6 +58,12 @@ static void transfer(int is_sending, void *data, size_t size) {
     if (done <= 0 && errno != EINTR) fail("the simulator has ended");
     if (done > 0) data = (char *)data + done, size -= done;
   }
+}
+
+// Waking a process takes longer than most calls do, so both ends look for a while before they sleep.
+static void await_order(void) {
+  struct pollfd ready = {channel, POLLIN};
+  for (int tries = 0; tries < EAGER_TRIES && !poll(&ready, 1, 0); tries++) sched_yield();
 }
 
 static void answer(word value) { transfer(1, &value, sizeof value); }
@@ -94,6 +103,7 @@ static void print(FILE *stream, size_t size) {
 static word exchange(word *message, order *callback) {
   transfer(1, message, message[0] * sizeof *message);
   for (order next;;) {
+    await_order();
     transfer(0, &next, sizeof next);
     char *address = (char *)next.address;
     switch (next.kind) {
