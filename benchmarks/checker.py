@@ -13,18 +13,21 @@ from benchmarks.suite import CASES, CHIPS
 
 _SIZES = (1, 10)
 _MEASURE_MEMORY = """
-import resource, sys
+import re, sys
 import numpy as np
 import wavelane as wl
 from benchmarks.workloads import KERNELS
+
+def peak():
+    return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 
 allocated, touched = map(int, sys.argv[1:])
 saxpy = wl.Gpu("mi300x").compile(KERNELS)["saxpy"]
 x, y = np.ones((2, allocated), np.float32)
 saxpy.check(1, 256, [x, y, 2.0, 1])
-before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+before = peak()
 saxpy.check(touched // 256, 256, [x, y, 2.0, touched])
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+print(peak() - before)
 """
 
 

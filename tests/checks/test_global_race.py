@@ -188,7 +188,7 @@ def test_lanes_are_in_lockstep_only_within_the_wave(target):
 @pytest.mark.parametrize("writer", [0, 1])
 @each_family
 def test_a_read_counts_only_if_its_wave_ever_writes(target, writer):
-    source = """extern "C" __global__ void update(volatile int* x, int writer, bool all_report) {
+    source = """extern "C" __global__ void update(int* x, int writer, bool all_report) {
         const int lane = threadIdx.x % 32, value = x[lane];
         if (threadIdx.x / 64 == writer && threadIdx.x % 64 < 32) x[lane] = value + 1;
         if (all_report) x[32 + threadIdx.x] = value;

@@ -18,7 +18,8 @@ EARLY_USES = (
 
 def test_every_launch_file_has_a_small_launch():
     files = {file.relative_to(EXAMPLES).with_suffix("").as_posix() for file in EXAMPLES.rglob("*.toml")}
-    assert {name for target in TARGETS for name in examples_for(target)} == files
+    correct = {name for name in files if not name.startswith("bugs/")}
+    assert {name for target in TARGETS for name in examples_for(target)} == correct
 
 
 @pytest.mark.parametrize(
