@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.command_line import wavelane
 from wavelane.chips.schema import KEYS
 
 ROOT = Path(__file__).parent.parent
@@ -21,6 +22,20 @@ def test_examples_run_and_compute_saxpy(page, monkeypatch):
     assert (names["y"] == 2).all()
     for example in others:
         exec(example, names)
+
+
+@pytest.mark.parametrize("page", ["checking", "debugging"])
+def test_transcripts_are_what_the_commands_print(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    text = (ROOT / f"docs/{page}.md").read_text("utf-8")
+    transcripts = re.findall(r"^```console\n\$ wavelane (.*?)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    assert transcripts
+    for command, shown in transcripts:
+        typed = [
+            word for line in re.findall(r"^\(wavelane\) (.*)", shown, re.MULTILINE) for word in ("--ex", line)
+        ]
+        printed = wavelane(*command.split(), *typed, *["--batch"] * bool(typed)).out.replace(f"{ROOT}/", "")
+        assert [part for part in shown.split("…\n") if part not in printed] == []
 
 
 def test_links_between_pages_lead_somewhere():
