@@ -38,7 +38,7 @@ def entries_of(
     return entries
 
 
-def profiles_of(entries: Sequence[LaunchOptions]) -> list[Profile]:
+def profiles_of(entries: Sequence[LaunchOptions], **keywords: bool) -> list[Profile]:
     """All are loaded or compiled before the first is run. Each has a chip and arrays of its own."""
     pending: list[Profile | Callable[[], Launch]] = []
     for entry in entries:
@@ -49,7 +49,7 @@ def profiles_of(entries: Sequence[LaunchOptions]) -> list[Profile]:
         # Popped, so that a chip's memory is freed before the next one runs.
         ready = pending.pop(0)
         with _naming(entry):
-            profiles.append(ready if isinstance(ready, Profile) else _timed(ready()))
+            profiles.append(ready if isinstance(ready, Profile) else _timed(ready(), keywords))
     return profiles
 
 
@@ -72,9 +72,9 @@ def _is_saved(file: str) -> bool:
     return file.lower().endswith(_PROFILE_SUFFIX)
 
 
-def _timed(launch: Launch) -> Profile:
+def _timed(launch: Launch, keywords: dict[str, bool]) -> Profile:
     with progress_bar(f"{launch.kernel.name} on {launch.gpu.chip.name}") as progress:
-        return launch.profile(progress, trace_cus=())
+        return launch.profile(progress, trace_cus=(), **keywords)
 
 
 @contextlib.contextmanager

@@ -8,6 +8,7 @@ import numpy as np
 
 from wavelane.cli.code_file import CodeFile, show_compiler_warnings
 from wavelane.cli.options import CodeOptions, LaunchOptions
+from wavelane.cli.sampling import suggesting_sampling
 from wavelane.cli.saving import Save, checked_saves
 from wavelane.errors import InputError
 from wavelane.launches.arguments import parse_arguments, type_name
@@ -48,6 +49,8 @@ class Launch:
         )
 
     def profile(self, progress: Callable[[Progress], None] | None, **keywords: Any) -> Profile:
+        if not keywords.get("sample"):
+            progress = suggesting_sampling(progress)
         profile = self.kernel.profile(
             self.groups, self.group_size, self.args, progress=progress, **self.keywords, **keywords
         )

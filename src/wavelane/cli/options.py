@@ -21,6 +21,12 @@ def option(name: str, metavar: str, meaning: str) -> Any:
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+Sample = Annotated[
+    bool, typer.Option("--sample", help="Simulate a part of a long launch; estimate the rest.")
+]
+TimingOnly = Annotated[
+    bool, typer.Option("--timing-only", help="As --sample, without computing the outputs.")
+]
 HtmlPath = Annotated[str | None, option("--html", "PATH", "Write a page that needs no other file.")]
 
 

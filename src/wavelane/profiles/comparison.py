@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from wavelane.errors import InputError
 from wavelane.profiles.lines import blame, is_counter
-from wavelane.profiles.parts import Place
+from wavelane.profiles.parts import Place, Sampling
 from wavelane.profiles.record import ProfileRecord
 from wavelane.profiles.source_lines import shared_lines
 
@@ -52,6 +52,7 @@ class Entry:
     sentence: str  # about the bottleneck
     place: Place | None  # likewise
     notes: tuple[str, ...]  # warnings too
+    sampling: Sampling | None
 
     @property
     def percent_slower(self) -> float:
@@ -162,6 +163,7 @@ def _entry(profile: ProfileRecord, label: str, first: ProfileRecord) -> Entry:
         sentence=problem.sentence,
         place=problem.place,
         notes=(*profile.notes, *profile.warnings),
+        sampling=profile.sampling,
     )
 
 
@@ -203,6 +205,7 @@ def _summary(profile: ProfileRecord, first: ProfileRecord) -> Iterator[_Reading]
     headroom = 1 - max(load.values(), default=0)
     working = sum(each.waves > 0 for each in profile.by_cu) / max(1, len(profile.by_cu))
     yield _Reading("summary", "time", "seconds", profile.seconds)
+    yield _Reading("summary", "estimate", "text", str(profile.sampling) if profile.sampling else None)
     yield _Reading("summary", "speed", "ratio", first.seconds / profile.seconds)
     yield _Reading("summary", "cycles", "count", profile.cycles)
     yield _Reading("summary", "bottleneck", "text", profile.bottleneck)

@@ -31,6 +31,19 @@ class Lifetimes:
 
 
 @dataclass(frozen=True)
+class Sampling:
+    """What the model ran of a launch whose time and counts are estimates."""
+
+    error: float  # by which the full model's time may differ, as a share of the estimate
+    groups: int
+    instructions: int
+    has_outputs: bool  # whether the engine ran all the rest
+
+    def __str__(self) -> str:
+        return f"sampled, \N{PLUS-MINUS SIGN}{self.error:.1%}"
+
+
+@dataclass(frozen=True)
 class Place:
     file: str
     line: int

@@ -1,6 +1,7 @@
 """The record of a timed launch."""
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,6 +19,7 @@ from wavelane.profiles.parts import (
     MemoryLevel,
     OccupancyOverTime,
     Problem,
+    Sampling,
     WhatIf,
 )
 from wavelane.results import RunResult
@@ -48,6 +50,7 @@ class Measurements(RunResult):
     arithmetic: tuple[Arithmetic, ...] = field(repr=False)
     by_cu: tuple[CuLoad, ...] = field(repr=False)
     occupancy_over_time: OccupancyOverTime = field(repr=False)
+    sampling: Sampling | None = None  # None if the whole launch was simulated
 
     @property
     def lane_utilisation(self) -> float:
@@ -78,9 +81,20 @@ class ProfileRecord(Measurements):
 
     @property
     def notes(self) -> list[str]:
-        if self.is_calibrated:
-            return []
-        return [f"{self.gpu} is uncalibrated: its latencies and bandwidths are assumed, not measured"]
+        notes = []
+        if sampling := self.sampling:
+            notes.append(
+                f"sampled: the time is an estimate, to within about {sampling.error:.1%}. Counters and the "
+                f"figures by line are scaled up from {sampling.instructions:,} instructions in "
+                f"{sampling.groups:,} of {math.prod(self.launch.groups):,} groups"
+            )
+            if not sampling.has_outputs:
+                notes.append("not all groups were run, so the outputs are incomplete")
+        if not self.is_calibrated:
+            notes.append(
+                f"{self.gpu} is uncalibrated: its latencies and bandwidths are assumed, not measured"
+            )
+        return notes
 
     def to_dict(self) -> dict[str, Any]:
         stored = {each.name: _plain(getattr(self, each.name)) for each in dataclasses.fields(ProfileRecord)}
@@ -99,9 +113,13 @@ class ProfileRecord(Measurements):
         )
 
 
+def fields_of(record: Any) -> dict[str, Any]:
+    return {each.name: getattr(record, each.name) for each in dataclasses.fields(record)}
+
+
 def _plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
-        return {each.name: _plain(getattr(value, each.name)) for each in dataclasses.fields(value)}
+        return _plain(fields_of(value))
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+END_OF_TIME = 1 << 60  # of a window that is open
 EVENT = np.dtype([(name, np.int64) for name in ("wave", "cu", "simd", "slot", "pc", "what", "start", "end")])
 
 
@@ -26,7 +27,7 @@ class Timeline:
     cus: tuple[int, ...]
     start: int
     end: int
-    is_cut_short: bool  # the limit on events came before the end of the window that was asked for
+    is_cut_short: bool  # by the limit on events, or where sampling first left something out
 
 
 NO_TIMELINE = Timeline(np.zeros(0, EVENT), (), 0, (), (), 0, 0, is_cut_short=False)

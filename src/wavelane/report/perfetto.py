@@ -143,6 +143,8 @@ class _Trace:
         profile, timeline = self._profile, self._timeline
         track = self._track(_TIME_SCALE)
         title = f"{profile.kernel} on {profile.gpu}, cycles {timeline.start:,} to {timeline.end:,}"
+        if profile.sampling:
+            title += f" of about {profile.cycles:,} ({profile.sampling})"
         yield self._event(timeline.start, _SLICE_BEGIN, track, text(_Event.NAME, plain(title)))
         yield self._event(timeline.end, _SLICE_END, track)
 

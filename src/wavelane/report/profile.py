@@ -67,7 +67,10 @@ def _time(profile: ProfileRecord) -> Iterator[Line]:
     cycles = f"{counted(profile.cycles, 'cycle')} at {profile.clock_mhz:,g} MHz"
     others = [f"{quantity(time, 'seconds')} of {name}" for name, time in overheads(profile).items() if time]
     lead: Line = [_label("time"), Styled(quantity(profile.seconds, "seconds"), "bold")]
-    if len(others) > 1:
+    if profile.sampling:
+        yield [*lead, Styled(f" ({profile.sampling})", "yellow"), f": {cycles},"]
+        yield [_label(""), " and ".join(others)]
+    elif len(others) > 1:
         yield [*lead, f": {cycles},"]
         yield [_label(""), " and ".join(others)]
     else:

@@ -1,6 +1,6 @@
 """A profile's figures, written for people."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from wavelane.profiles.comparison import Kind
 from wavelane.profiles.parts import Place
@@ -36,3 +36,8 @@ def short_place(place: Place) -> str:
     """Without its folder, which may be one of another system."""
     name = place.file.replace("\\", "/").rpartition("/")[-1]
     return f"{name}:{place.line}"
+
+
+def used_dimensions(lengths: Sequence[int]) -> Sequence[int]:
+    """Without those of length 1 at the end."""
+    return used_dimensions(lengths[:-1]) if len(lengths) > 1 and lengths[-1] == 1 else lengths

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wavelane.report.arrays import ArraySummary, Contents, number_text
+from wavelane.report.quantities import used_dimensions
 from wavelane.report.terminal import Line, Styled, paragraphs, show, table
 from wavelane.report.text import counted, duration
 from wavelane.results import RunResult
@@ -113,11 +114,9 @@ def saved_line(what: str, path: str) -> Line:
 
 
 def shaped(lengths: Sequence[int], noun: str) -> str:
-    """Such as "8 x 8 groups", without the dimensions of length 1 at the end."""
-    *leading, last = lengths
-    if leading and last == 1:
-        return shaped(leading, noun)
-    return " x ".join(f"{length:,}" for length in lengths) + f" {noun}" + "s" * (math.prod(lengths) != 1)
+    """Such as "8 x 8 groups"."""
+    shape = " x ".join(f"{length:,}" for length in used_dimensions(lengths))
+    return f"{shape} {noun}" + "s" * (math.prod(lengths) != 1)
 
 
 def _array(array: ArraySummary, contents: Contents) -> list[Line]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from wavelane.binary import KernelInfo, Parameter
 from wavelane.chips import VGPR_BLOCKS
 from wavelane.engine.stepper import Stepper
-from wavelane.errors import InputError, Unsupported
+from wavelane.errors import InputError
 from wavelane.findings import CheckResult
 from wavelane.isa import Feature
 from wavelane.occupancy import Occupancy
@@ -104,15 +104,15 @@ class Kernel:
         trace_cus: int | Sequence[int] | None = None,
         trace_cycles: tuple[int, int] | None = None,
     ) -> Profile:
-        """The same launch as `run`, through the cycle model. Every group is simulated.
+        """The same launch as `run`, through the cycle model.
 
-        `what_if` runs it again with one limit lifted at a time. `trace_cus` and `trace_cycles` choose what
-        the timeline holds; by default, the start of the first CU's.
+        `sample` simulates a part of a long launch and estimates the rest, which `outputs=False` need not even
+        run. `what_if` runs it again with one limit lifted at a time. `trace_cus` and `trace_cycles` choose
+        what the timeline holds; by default, the start of the first CU's.
         """
         from wavelane.runtime.timed_launch import TimedLaunch, checked_trace
+        from wavelane.timing.sampling.simulation import SampleRequest
 
-        if sample:
-            raise Unsupported("sampled timing is not implemented; leave out sample=True")
         chip, trace = self._device.chip, checked_trace(trace_cus, trace_cycles, self._device.chip.cus)
         request = Request(groups, group_size, args, lds, stack, offset, self._vgpr_block(dynamic_vgprs))
 
@@ -121,8 +121,14 @@ class Kernel:
                 self._info, chip, usage_of(self._info, group_size, launch.lds_size, request.vgpr_block)
             )
 
+        plain_program = self._launcher(request, is_observed=False).program
         timed = TimedLaunch(
-            lambda: self._launch(request, is_observed=True), self._code, occupancy, max_instructions, progress
+            lambda: self._launch(request, is_observed=True),
+            self._code,
+            occupancy,
+            max_instructions,
+            progress,
+            SampleRequest(plain_program, self._device.threads, needs_outputs=outputs) if sample else None,
         )
         return timed.profile(self._device.profiler, trace, what_if=what_if)
 
@@ -221,10 +227,13 @@ class Kernel:
         return int(asked)
 
     def _launch(self, request: Request, *, is_observed: bool) -> Launch:
+        return Launch(self._launcher(request, is_observed=is_observed), request)
+
+    def _launcher(self, request: Request, *, is_observed: bool) -> Launcher:
         key = request.vgpr_block, is_observed
         if key not in self._launchers:
             program = self._code.program(
                 self._info, request.vgpr_block, is_observed=is_observed, fuses=self._device.fuses
             )
             self._launchers[key] = Launcher(self._device, self._code, self._info, program)
-        return Launch(self._launchers[key], request)
+        return self._launchers[key]

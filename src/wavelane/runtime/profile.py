@@ -1,12 +1,11 @@
 """A profile as users hold it: its record, and the ways to show and keep it."""
 
-import dataclasses
 import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wavelane.profiles.record import ProfileRecord
+from wavelane.profiles.record import ProfileRecord, fields_of
 from wavelane.profiles.timeline import NO_TIMELINE, Timeline
 from wavelane.storage import write_output
 
@@ -22,8 +21,7 @@ class Profile(ProfileRecord):
         """One that `save` or `wavelane profile --json` wrote."""
         from wavelane.profiles.stored import read_profile
 
-        record = read_profile(Path(path))
-        return cls(**{each.name: getattr(record, each.name) for each in dataclasses.fields(record)})
+        return cls(**fields_of(read_profile(Path(path))))
 
     def save(self, path: PathLike) -> None:
         write_output(path, json.dumps(self.to_dict()).encode())

@@ -13,6 +13,7 @@ from wavelane.timing.launching import Experiment, Job, TraceRequest
 from wavelane.timing.machine import Machine
 from wavelane.timing.operations.table import OperationTable
 from wavelane.timing.readings import Readings
+from wavelane.timing.sampling.simulation import SampledSimulation, SampleRequest
 from wavelane.timing.simulation import Simulation
 
 _UNLIMITED = 1 << 62
@@ -50,6 +51,7 @@ class Profiler:
         max_instructions: int | None,
         progress: Callable[[Progress], None] | None,
         trace: TraceRequest = NO_TRACE,
+        sample: SampleRequest | None = None,
     ) -> Timed:
         program, limit = launch.dispatch.program, instruction_limit(max_instructions)
         if program not in self._tables:
@@ -67,7 +69,12 @@ class Profiler:
         )
         # A launch that fails leaves waves behind, so the machine is kept only after one that ends.
         machine, self._machine = self._machine or Machine(self.chip), None
-        simulation = Simulation(machine, job)
-        result = launch.complete(simulation, progress)
-        self._machine = machine if machine.gpu.launch.drained_at < _LATEST_CYCLE else None
-        return Timed(result, Readings(machine, table), simulation)
+        simulation = (
+            SampledSimulation(machine, job, sample, launch.resident_groups)
+            if sample
+            else Simulation(machine, job)
+        )
+        timed = Timed(launch.complete(simulation, progress), simulation.readings(), simulation)
+        if simulation.has_drained and machine.gpu.launch.drained_at < _LATEST_CYCLE:
+            self._machine = machine
+        return timed

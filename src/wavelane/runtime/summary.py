@@ -2,13 +2,12 @@
 
 import dataclasses
 from collections.abc import Iterator
-from typing import Any
 
 from wavelane.chips import Provenance
 from wavelane.occupancy import Occupancy
-from wavelane.profiles.parts import Cause, ChipFacts, InstructionProfile, LaunchShape, Lifetimes
+from wavelane.profiles.parts import Cause, ChipFacts, InstructionProfile, LaunchShape, Lifetimes, Sampling
 from wavelane.profiles.problems import problems_of
-from wavelane.profiles.record import Measurements
+from wavelane.profiles.record import Measurements, fields_of
 from wavelane.runtime.loaded_code import LoadedCode
 from wavelane.runtime.profile import Profile
 from wavelane.runtime.profiling import Timed
@@ -29,7 +28,7 @@ def summarise(
     measured = _measurements(timed, code, shape, occupancy)
     files = {each.place.file for each in measured.by_instruction if each.place}
     return Profile(
-        **_fields_of(measured),
+        **fields_of(measured),
         problems=problems_of(measured),
         sources={file: lines for file in sorted(files) if (lines := code.sources.lines_of(file))},
         timeline=overview.timeline_of(timed.readings, trace, code.base),
@@ -43,8 +42,13 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
         each.key: str(each.value) for each in chip.parameters() if each.provenance is Provenance.OVERRIDDEN
     }
     chasing = chasing_loads([reading.instruction for reading in readings.instructions])
+    result, sampling = timed.result, None
+    if sample := readings.extrapolation:
+        error = sample.error_cycles / (chip.clock_mhz * 1e6) / readings.seconds
+        sampling = Sampling(error, sample.groups, sample.timed_instructions, sample.has_outputs)
+        result = dataclasses.replace(result, instructions=sample.instructions)
     return Measurements(
-        **_fields_of(timed.result),
+        **fields_of(result),
         cycles=readings.cycles,
         seconds=readings.seconds,
         queued_seconds=readings.queued_seconds,
@@ -61,13 +65,13 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
         ),
         launch=shape,
         occupancy=occupancy,
-        utilisation=readings.utilisation(),
+        utilisation=readings.utilisation,
         counters=counters_of(readings),
         wave_cycles=launch.wave_cycles,
         wave_lifetimes=Lifetimes(
             launch.shortest_life, launch.wave_cycles / launch.started_waves, launch.longest_life
         ),
-        stalls=readings.cycles_by_reason(),
+        stalls=readings.cycles_by_reason,
         by_instruction=tuple(
             _with_places([_instruction(each, code, chasing) for each in readings.instructions])
         ),
@@ -75,6 +79,7 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
         arithmetic=tuple(arithmetic_of(readings)),
         by_cu=overview.cu_loads(readings),
         occupancy_over_time=overview.occupancy_over_time(readings),
+        sampling=sampling,
     )
 
 
@@ -108,7 +113,3 @@ def _with_places(instructions: list[InstructionProfile]) -> Iterator[Instruction
     for each in instructions:
         place = each.place or place
         yield each if each.place is place else dataclasses.replace(each, place=place)
-
-
-def _fields_of(record: Any) -> dict[str, Any]:
-    return {each.name: getattr(record, each.name) for each in dataclasses.fields(record)}

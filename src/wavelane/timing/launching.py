@@ -121,6 +121,7 @@ class PreparedLaunch:
             context=context,
             log=self._log.address,
             grid=job.dispatch.grid,
+            planned_groups=job.dispatch.grid.total,
             instruction_limit=job.instruction_limit,
             code_start=program.code.start,
             code_size=program.code.size,
@@ -191,7 +192,7 @@ class PreparedLaunch:
         fill(engines, len(wgps), hosts=_shares(hosts, host_counts), host_count=host_counts)
         fill(engines, len(wgps), **{"placer.may_have_room": True})
         fill(launch.dies, len(dies), engines=_shares(engines, engine_counts), engine_count=engine_counts)
-        fill(launch.dies, len(dies), next_group=np.arange(len(dies)))
+        fill(launch.dies, len(dies), next_place=np.arange(len(dies)))
         return len(numbers)
 
     def _provide_groups(self, launch: Launch, hosts: int) -> None:

@@ -84,8 +84,13 @@ def occupancy_over_time(readings: Readings) -> OccupancyOverTime:
     )
     # The waves that were there when a step began, and the rest of the step for each that came or went.
     wave_cycles = (changes.cumsum() - changes) * length + changes * length * np.arange(1, STEPS + 1) - moments
-    end = launch.last_end - readings.machine.gpu.memory.epoch - launch.dispatch_latency
-    means = wave_cycles[: -(-end // length)] / (length * readings.machine.simd_count)
+    origin = readings.machine.gpu.memory.epoch + launch.dispatch_latency
+    if sample := readings.extrapolation:
+        sampled_length, length = length, -(-(launch.last_end - origin) // STEPS)
+        middles = origin + length * (np.arange(STEPS) + 0.5)
+        steps = (np.interp(middles, sample.estimated_times, sample.sampled_times) - origin) // sampled_length
+        wave_cycles = wave_cycles[steps.astype(int).clip(0, STEPS - 1)] * (length / sampled_length)
+    means = wave_cycles[: -(-(launch.last_end - origin) // length)] / (length * readings.machine.simd_count)
     return OccupancyOverTime(length, tuple(means.round(4).tolist()))
 
 

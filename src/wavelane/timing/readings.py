@@ -2,8 +2,12 @@
 
 import collections
 import ctypes
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from wavelane.isa import Instruction
 from wavelane.native.columns import column
@@ -11,7 +15,8 @@ from wavelane.native.structs import WORD_BYTES
 from wavelane.timing.hierarchy import TICKS
 from wavelane.timing.machine import Machine
 from wavelane.timing.operations.describe import counters_by_slot
-from wavelane.timing.operations.table import Described, OperationTable
+from wavelane.timing.operations.loops import Described
+from wavelane.timing.operations.table import OperationTable
 from wavelane.timing.records.memory import Traffic
 from wavelane.timing.records.operation import Kind, Reason, Resource, Tally
 
@@ -61,9 +66,24 @@ class Reading(NamedTuple):
     causes: dict[int, int]  # cycles, by the address of what was waited for
 
 
+class Extrapolation(NamedTuple):
+    """How the counts of a sampled launch came about."""
+
+    groups: int  # that went through the model
+    timed_instructions: int
+    instructions: int  # of the whole launch
+    has_outputs: bool
+    error_cycles: float
+    # Times of the sample, in order, and where each falls in the whole launch.
+    sampled_times: NDArray[np.int64]
+    estimated_times: NDArray[np.float64]
+
+
 class Readings:
-    def __init__(self, machine: Machine, table: OperationTable) -> None:
-        self.machine, self.launch = machine, machine.gpu.launch
+    def __init__(
+        self, machine: Machine, table: OperationTable, extrapolation: Extrapolation | None = None
+    ) -> None:
+        self.machine, self.launch, self.extrapolation = machine, machine.gpu.launch, extrapolation
         self.cycles = self.launch.last_end - self.launch.first_start
         counters = counters_by_slot(machine.chip.target)
         self.reasons: dict[int, str] = {**_REASONS} | {
@@ -112,6 +132,7 @@ class Readings:
         levels = self.machine.hierarchy.levels
         return levels[level].traffic if level in levels else None
 
+    @functools.cached_property
     def cycles_by_reason(self) -> dict[str, int]:
         totals = collections.Counter[str]()
         for reading in self.instructions:
@@ -125,6 +146,7 @@ class Readings:
             column(self.machine.cus, self.machine.chip.cus, "lds.busy").reshape(-1, per_wgp).sum(0).max()
         )
 
+    @functools.cached_property
     def utilisation(self) -> dict[str, float]:
         """For how much of the launch each kind of unit was busy."""
         machine, launch, busy = self.machine, self.launch, collections.Counter[Resource]()

@@ -75,7 +75,7 @@ def counters_of(readings: Readings) -> dict[str, float]:
 
 def _cycle_counters(readings: Readings) -> dict[str, float]:
     """Where the scheduler comes round every fourth cycle, the sequencer counts in fours."""
-    interval, reasons = readings.machine.gpu.design.issue_interval, readings.cycles_by_reason()
+    interval, reasons = readings.machine.gpu.design.issue_interval, readings.cycles_by_reason
     to_issue = reasons["busy pipe"] + reasons["lost arbitration"] + reasons["dependency"]
     total = readings.launch.wave_cycles
     return {
@@ -113,7 +113,7 @@ def _metrics(readings: Readings, counters: dict[str, float]) -> dict[str, float]
     def percent(part: float, whole: float) -> float:
         return 100 * part / whole if whole else 0.0
 
-    waves, shares = counters["SQ_WAVES"], readings.utilisation()
+    waves, shares = counters["SQ_WAVES"], readings.utilisation
     lanes = counters["SQ_INSTS_VALU"] * readings.launch.wave_size
     return {
         "Wavefronts": waves,

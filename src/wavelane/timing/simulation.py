@@ -1,8 +1,10 @@
 """Runs a launch through the model, in slices between which Python sees to the waves, progress and Ctrl-C."""
 
 import ctypes
+import functools
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from wavelane.engine.dispatch import Worker
 from wavelane.engine.execution import Standstill, StandstillError
@@ -13,7 +15,9 @@ from wavelane.native.loading import compiled
 from wavelane.timing.blocks.clock import advance
 from wavelane.timing.launching import Job, PreparedLaunch
 from wavelane.timing.machine import Machine
-from wavelane.timing.records import Outcome
+from wavelane.timing.memory.placeholders import add_placeholders
+from wavelane.timing.readings import Readings
+from wavelane.timing.records import Outcome, Wave
 
 # In instructions.
 _FIRST_SLICE = 2_000
@@ -27,18 +31,29 @@ _STANDSTILLS = {
 }
 
 
-def compiled_model() -> Callable[[int, int], None]:
-    """`advance`, which takes the address of its record. Calling it releases the GIL."""
+class Model(NamedTuple):
+    """Native code, which takes the addresses of records. Calling it releases the GIL."""
+
+    advance: Callable[[int, int], None]
+    add_placeholders: Callable[[int, int, int], None]
+
+
+@functools.cache
+def compiled_model() -> Model:
     sources = ("timing/blocks/*.py", "timing/memory/*.py", "timing/records/*.py")
-    (address,) = compiled((advance,), "the cycle model", *sources)
-    return ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(address)
+    addresses = compiled((advance, add_placeholders), "the cycle model", *sources)
+    record, number = ctypes.c_void_p, ctypes.c_int64
+    return Model(
+        ctypes.CFUNCTYPE(None, record, number)(addresses[0]),
+        ctypes.CFUNCTYPE(None, record, number, number)(addresses[1]),
+    )
 
 
 class Simulation:
     """A machine whose launch has not run to its end cannot be used again."""
 
     def __init__(self, machine: Machine, job: Job) -> None:
-        self._advance, self._machine, self._job = compiled_model(), machine, job
+        self._advance, self._machine, self._job = compiled_model().advance, machine, job
         self.workers = [Worker(job.dispatch)]
         self._prepared = PreparedLaunch(machine, job, self.workers[0].context)
         self._launch = machine.gpu.launch
@@ -59,6 +74,13 @@ class Simulation:
             self._attend(Outcome(self._launch.outcome))
             self._look_for_stall()
             report_progress()
+
+    @property
+    def has_drained(self) -> bool:
+        return self._launch.outcome == Outcome.FINISHED
+
+    def readings(self) -> Readings:
+        return Readings(self._machine, self._job.table)
 
     def _run_slice(self) -> None:
         start = time.perf_counter()
@@ -87,7 +109,10 @@ class Simulation:
         if is_lost:  # the engine knows what to say about that
             wave.state.status = Status.UNBOUND
         group = self._prepared.pool.view((wave.group.address - groups.address) // wave.group.SIZE)
-        self.workers[0].help(group, group.waves[wave.state.index])
+        self._worker_of(wave).help(group, group.waves[wave.state.index])
+
+    def _worker_of(self, wave: Wave) -> Worker:
+        return self.workers[0]
 
     def _live_groups(self) -> list[Group]:
         launch = self._launch

@@ -8,7 +8,15 @@ from typing import Annotated
 import typer
 
 from wavelane.cli.failures import Status
-from wavelane.cli.options import AsJson, HtmlPath, LaunchOptions, option, with_options_for_many_launches
+from wavelane.cli.options import (
+    AsJson,
+    HtmlPath,
+    LaunchOptions,
+    Sample,
+    TimingOnly,
+    option,
+    with_options_for_many_launches,
+)
 from wavelane.errors import InputError
 from wavelane.launches.spelling import parse_number
 from wavelane.report.json import write_json
@@ -27,6 +35,8 @@ def compare(
     kernels: Annotated[
         list[str] | None, option("--kernel", "NAME", "One for each kernel to compare.")
     ] = None,
+    sample: Sample = False,
+    timing_only: TimingOnly = False,
     html: HtmlPath = None,
     fail_above: Annotated[
         str | None,
@@ -43,7 +53,7 @@ def compare(
     percent = math.inf if fail_above is None else _percent(fail_above)
     entries = entries_of(files, gpus or (), kernels or (), options)
     check_outputs({"--html": html}, entries)
-    profiles = profiles_of(entries)
+    profiles = profiles_of(entries, sample=sample or timing_only, outputs=not timing_only)
     comparison = report.compare(profiles, labels_of(entries, profiles))
     too_slow = comparison.slower_than(percent)
     if html:

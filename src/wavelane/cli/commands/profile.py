@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wavelane.cli.options import AsJson, HtmlPath, LaunchOptions, option, with_shared_options
+from wavelane.cli.options import (
+    AsJson,
+    HtmlPath,
+    LaunchOptions,
+    Sample,
+    TimingOnly,
+    option,
+    with_shared_options,
+)
 from wavelane.errors import InputError
 from wavelane.launches.spelling import parse_count
 from wavelane.report.json import write_json
@@ -15,12 +23,12 @@ from wavelane.report.terminal import show
 if TYPE_CHECKING:
     from wavelane.runtime import Profile
 
-_END_OF_TIME = 1 << 60
-
 
 @with_shared_options
 def profile(
     options: LaunchOptions,
+    sample: Sample = False,
+    timing_only: TimingOnly = False,
     what_if: Annotated[
         bool,
         typer.Option("--what-if", help="Run it again with one limit lifted at a time, and rank the gains."),
@@ -49,10 +57,19 @@ def profile(
         raise InputError(
             "--trace-cus and --trace-cycles choose what --trace or --html shows; give one of those"
         )
+    if timing_only and options.saves:
+        raise InputError("--timing-only leaves the outputs incomplete, so use --sample to save them")
     check_outputs({"--html": html, "--trace": trace}, [options])
     launch = prepare(options)
     with progress_bar(launch.kernel.name) as progress:
-        result = launch.profile(progress, what_if=what_if, trace_cus=cus, trace_cycles=cycles)
+        result = launch.profile(
+            progress,
+            sample=sample or timing_only,
+            outputs=not timing_only,
+            what_if=what_if,
+            trace_cus=cus,
+            trace_cycles=cycles,
+        )
     with writing_reports(_reports(result, html, trace)):
         write_saves(launch.saves, launch.args)
     if as_json:
@@ -70,6 +87,8 @@ def _cus(text: str | None) -> list[int] | None:
 
 
 def _cycles(text: str | None) -> tuple[int, int] | None:
+    from wavelane.profiles.timeline import END_OF_TIME
+
     if text is None:
         return None
     if text.count(":") != 1:
@@ -77,7 +96,7 @@ def _cycles(text: str | None) -> tuple[int, int] | None:
     start, end = text.split(":")
     return (
         parse_count(start, "the start of --trace-cycles") if start else 0,
-        parse_count(end, "the end of --trace-cycles") if end else _END_OF_TIME,
+        parse_count(end, "the end of --trace-cycles") if end else END_OF_TIME,
     )
 
 
@@ -96,7 +115,9 @@ def _reports(result: "Profile", html: str | None, trace: str | None) -> dict[str
 
 def _explain_missing_events(result: "Profile") -> None:
     timeline = result.timeline
-    if not len(timeline.events):
+    if result.sampling and timeline.is_cut_short:
+        remark = f"ends at cycle {timeline.end:,} of {result.cycles:,}; later ones need a full profile"
+    elif not len(timeline.events):
         remark = f"is empty: no wave ran on those CUs in those cycles, of {result.cycles:,} in all"
     elif timeline.is_cut_short:
         remark = f"is full at cycle {timeline.end:,} of {result.cycles:,}; choose others with --trace-cycles"

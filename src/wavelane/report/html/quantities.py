@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from wavelane.report.quantities import quantity, short_place
+from wavelane.report.quantities import quantity, short_place, used_dimensions
 from wavelane.report.text import counted
 
 _PREFIXES = ("", "k", "M", "G", "T", "P", "E")
@@ -32,10 +32,7 @@ def capacity(size: int) -> str:
 
 
 def shape(sizes: Sequence[int]) -> str:
-    kept = list(sizes)
-    while len(kept) > 1 and kept[-1] == 1:
-        kept.pop()
-    return " \N{MULTIPLICATION SIGN} ".join(f"{each:,}" for each in kept)
+    return " \N{MULTIPLICATION SIGN} ".join(f"{each:,}" for each in used_dimensions(sizes))
 
 
 def upper_first(text: str) -> str:

@@ -7,12 +7,14 @@ away than the few cycles of a stride, so each runs that long on its own.
 from wavelane.native import native
 from wavelane.timing.blocks.dispatcher import dispatch
 from wavelane.timing.blocks.lookahead import look_ahead
+from wavelane.timing.blocks.milestones import die_of
 from wavelane.timing.blocks.scheduler import serve
+from wavelane.timing.blocks.skipping import skip_next_group
 from wavelane.timing.blocks.standstill import suspect_spinning
 from wavelane.timing.memory.caches import clean
 from wavelane.timing.memory.dram import finish_writes
 from wavelane.timing.memory.tags import forget, invalidate
-from wavelane.timing.records import Gpu, Outcome, Wgp
+from wavelane.timing.records import Gpu, Launch, Outcome, Wgp
 from wavelane.timing.records.compute import NEVER
 
 
@@ -57,7 +59,7 @@ def _run_wgp(gpu: Gpu, wgp: Wgp, end: int) -> int:
 def _next_stride(gpu: Gpu) -> None:
     launch, memory = gpu.launch, gpu.memory
     memory.now = launch.next_stride
-    launch.next_wgp, launch.next_stride = 0, NEVER
+    launch.next_wgp, launch.next_stride, launch.sample.next_parked = 0, NEVER, 0
     for index in range(launch.die_count):
         if dispatch(gpu, launch.dies[index], max(memory.epoch, memory.now - gpu.stride)):
             launch.next_stride = memory.now + gpu.stride
@@ -70,7 +72,9 @@ def _run_stride(gpu: Gpu, goal: int) -> None:
         index = launch.next_wgp
         if gpu.wake_times[index] < end:
             look_ahead(gpu, index, end)
+            before = launch.context.executed
             gpu.wake_times[index] = _run_wgp(gpu, gpu.wgps[index], end)
+            die_of(gpu, index).timed += launch.context.executed - before
             if launch.outcome != Outcome.RUNNING:
                 return
             launch.next_stride = end  # the dispatcher may now have room
@@ -79,9 +83,17 @@ def _run_stride(gpu: Gpu, goal: int) -> None:
 
 
 @native
+def _is_at_checkpoint(launch: Launch) -> bool:
+    for index in range(launch.die_count):
+        if launch.dies[index].next_place >= launch.sample.checkpoint_place:
+            return True
+    return bool(launch.context.executed >= launch.sample.checkpoint_instructions)
+
+
+@native
 def advance(gpu: Gpu, instructions: int) -> None:
     """Simulate about so many instructions, or until the launch's outcome says why not."""
-    launch = gpu.launch
+    launch, sample = gpu.launch, gpu.launch.sample
     if launch.outcome == Outcome.NOT_STARTED:
         _begin(gpu)
     if launch.is_suspicious:
@@ -91,7 +103,13 @@ def advance(gpu: Gpu, instructions: int) -> None:
     while launch.outcome == Outcome.RUNNING and launch.context.executed < goal:
         if launch.next_wgp < gpu.wgp_count:
             _run_stride(gpu, goal)
-        elif launch.finished_groups == launch.grid.total:
+        elif sample.next_parked < sample.parked_count:
+            skipped = sample.context.executed
+            skip_next_group(gpu)
+            goal -= sample.context.executed - skipped
+        elif sample.visits and _is_at_checkpoint(launch):
+            launch.outcome = Outcome.CHECKPOINT
+        elif launch.finished_groups == launch.planned_groups:
             _finish(gpu)
         elif launch.next_stride < NEVER:
             _next_stride(gpu)

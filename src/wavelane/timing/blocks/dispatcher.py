@@ -7,6 +7,7 @@ take one.
 from wavelane.native import call, native
 from wavelane.timing.blocks.barriers import release_barrier
 from wavelane.timing.blocks.fetch import NO_LINE
+from wavelane.timing.blocks.milestones import die_of
 from wavelane.timing.blocks.recorder import count_wave
 from wavelane.timing.blocks.registers import hold_vgprs
 from wavelane.timing.blocks.sequencer import prepare
@@ -16,6 +17,7 @@ from wavelane.timing.records import Cu, Die, Engine, Gpu, Group, Host, Launch, S
 from wavelane.timing.records.compute import NEVER
 from wavelane.timing.records.memory import TICK_SHIFT
 from wavelane.timing.records.operation import SLOTS
+from wavelane.timing.records.sampling import PACE_SHIFT, Visit
 
 
 @native
@@ -65,6 +67,7 @@ def _start_wave(gpu: Gpu, group: Group, index: int, time: int) -> None:
     wave.ready_at = wave.started_at = next_turn(gpu, simd, time)
     wave.age, wave.priority, wave.has_ended = launch.started_waves, 0, False
     wave.ahead, wave.hint, wave.fetched_line = 0, 0, NO_LINE
+    wave.length, wave.way.loop = 0, None
     wave.vector_results_at = wave.lane_masks_at = wave.scalar_results_at = 0
     wave.landing, wave.lds = None, (group.lds_owner if launch.lds_groups else simd.cu).lds
     for slot in range(SLOTS):
@@ -80,6 +83,18 @@ def _start_wave(gpu: Gpu, group: Group, index: int, time: int) -> None:
 
 
 @native
+def _next_number(gpu: Gpu, die: Die, group: Group) -> int:
+    place, visits = die.next_place, gpu.launch.sample.visits
+    die.next_place += gpu.launch.die_count
+    if not visits:
+        return place
+    group.visit = visit = visits[place]
+    visit.started_at, visit.added_at_start = gpu.memory.now, die.added >> PACE_SHIFT
+    visit.work_at_start = die.timed + die.skipped
+    return visit.number
+
+
+@native
 def _start_group(gpu: Gpu, die: Die, host: Host, since: int) -> None:
     launch, waves = gpu.launch, gpu.launch.grid.waves
     launch.free_count -= 1
@@ -88,8 +103,7 @@ def _start_group(gpu: Gpu, die: Die, host: Host, since: int) -> None:
     group.lds_owner = _lds_owner(launch, host)
     group.lds_owner.lds_groups += 1
     host.groups += 1
-    call(launch.start_group, launch.grid, group.state, die.next_group)
-    die.next_group += launch.die_count
+    call(launch.start_group, launch.grid, group.state, _next_number(gpu, die, group))
     chosen_at = max(host.freed_at, reserve(die.link, since, launch.group_ticks))
     for index in range(waves):
         time = max(
@@ -116,7 +130,7 @@ def _start_on(gpu: Gpu, die: Die, engine: Engine, since: int) -> bool:
 def dispatch(gpu: Gpu, die: Die, since: int) -> bool:
     """Start the groups that the die got to between `since` and now. Gives whether only its rate stops it."""
     now_tick, refusals, is_held_up = gpu.memory.now << TICK_SHIFT, 0, False
-    while die.next_group < gpu.launch.grid.total and refusals < die.engine_count:
+    while die.next_place < gpu.launch.planned_groups and refusals < die.engine_count:
         if die.link.free_tick > now_tick:
             return True
         engine = die.engines[die.next_engine]
@@ -131,6 +145,16 @@ def dispatch(gpu: Gpu, die: Die, since: int) -> bool:
 
 
 @native
+def _end_in_sample(gpu: Gpu, wave: Wave, visit: Visit) -> int:
+    """Gives the cycles that skipped laps have added to the wave's life."""
+    visit.ended_at = max(visit.ended_at, wave.ready_at)
+    visit.added_at_end = die_of(gpu, wave.group.host.wgp).added >> PACE_SHIFT
+    visit.work += wave.length
+    visit.longest_wave = max(visit.longest_wave, wave.length)
+    return visit.added_at_end - visit.added_at_start
+
+
+@native
 def end_wave(gpu: Gpu, wave: Wave, now: int) -> None:
     launch, group, end = gpu.launch, wave.group, wave.ready_at
     life = end - wave.started_at
@@ -138,6 +162,8 @@ def end_wave(gpu: Gpu, wave: Wave, now: int) -> None:
     wave.simd.cu.wave_cycles += life
     wave.simd.cu.waves += 1
     count_wave(gpu, end, -1)
+    if group.visit:
+        life += _end_in_sample(gpu, wave, group.visit)
     launch.shortest_life, launch.longest_life = (
         min(launch.shortest_life, life),
         max(launch.longest_life, life),

@@ -9,11 +9,11 @@ from wavelane.isa.operands import EXEC
 from wavelane.native import call, native
 from wavelane.timing.records import Gpu, Outcome, Wave
 from wavelane.timing.records.memory import TICK_SHIFT
-from wavelane.timing.records.operation import Clock
+from wavelane.timing.records.operation import Clock, Operation
 
 
 @native
-def _stop(gpu: Gpu, wave: Wave, outcome: int) -> bool:
+def stop(gpu: Gpu, wave: Wave, outcome: int) -> bool:
     gpu.launch.outcome, gpu.launch.stopped_wave = outcome, wave
     return False
 
@@ -23,6 +23,18 @@ def _set_clock(gpu: Gpu, clock: int, now: int) -> None:
     context = gpu.launch.context
     time = now if clock == Clock.CYCLES else now * gpu.design.real_time_ticks >> TICK_SHIFT
     context.clock_offset = time - context.executed * CYCLES_PER_INSTRUCTION
+
+
+@native
+def operation_at(gpu: Gpu, wave: Wave) -> Operation | None:
+    """The one that the engine will execute next. If there is none yet, the model stops."""
+    launch = gpu.launch
+    offset = wave.state.pc - launch.code_start
+    is_inside = 0 <= offset <= launch.code_size and offset & 3 == 0
+    operation = launch.operations[offset >> 2 if is_inside else (launch.code_size >> 2) + 1]
+    if not operation:
+        stop(gpu, wave, Outcome.UNKNOWN_CODE)
+    return operation
 
 
 @native
@@ -38,19 +50,17 @@ def execute(gpu: Gpu, wave: Wave, now: int) -> bool:
     while wave.ahead < operation.run:
         before = context.executed
         if before >= launch.instruction_limit:
-            return _stop(gpu, wave, Outcome.AT_LIMIT)
+            return stop(gpu, wave, Outcome.AT_LIMIT)
         budget = min(operation.run - wave.ahead, launch.instruction_limit - before)
         call(launch.resume, state, context, budget)
         wave.ahead += context.executed - before
+        wave.length += context.executed - before
         if state.status >= Status.UNBOUND:
-            return _stop(gpu, wave, Outcome.WAVE_NEEDS_HELP)
+            return stop(gpu, wave, Outcome.WAVE_NEEDS_HELP)
     if launch.log.count > MOST_LOGGED_PIECES:
-        return _stop(gpu, wave, Outcome.LOG_OVERFLOW)
-    offset = state.pc - launch.code_start
-    if offset < 0 or offset > launch.code_size or offset & 3 or not launch.operations[offset >> 2]:
-        return _stop(gpu, wave, Outcome.UNKNOWN_CODE)
-    wave.landing = launch.operations[offset >> 2]
-    return True
+        return stop(gpu, wave, Outcome.LOG_OVERFLOW)
+    wave.landing = operation_at(gpu, wave)
+    return bool(wave.landing)
 
 
 @native

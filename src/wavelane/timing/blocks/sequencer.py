@@ -4,6 +4,7 @@ from wavelane.native import native
 from wavelane.timing.blocks.counters import wait_for_counters
 from wavelane.timing.blocks.dependencies import take_hint, wait_for_operands
 from wavelane.timing.blocks.fetch import NO_LINE, fetch
+from wavelane.timing.blocks.milestones import pass_milestone
 from wavelane.timing.blocks.stalls import stall
 from wavelane.timing.blocks.standstill import watch_lap
 from wavelane.timing.records import Gpu, Wave
@@ -58,3 +59,5 @@ def move_on(gpu: Gpu, wave: Wave, issued_at: int) -> None:
             break
         issued_at = wave.ready_at
         pause(gpu, wave)
+    if wave.operation.is_milestone and wave.ahead == 0 and gpu.launch.sample.skipped_windows:
+        pass_milestone(gpu, wave)

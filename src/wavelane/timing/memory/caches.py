@@ -38,7 +38,7 @@ def _sectors_in(level: Level, physical: int, sectors: int) -> int:
 
 
 @native
-def _all_sectors(level: Level) -> int:
+def all_sectors(level: Level) -> int:
     return (1 << (1 << level.line_shift - SECTOR_SHIFT)) - 1
 
 
@@ -51,6 +51,7 @@ def _occupy(memory: Memory, cache: Cache, part: Slice, ticks: int) -> int:
 @native
 def _make_dirty(cache: Cache, line: Line, sectors: int) -> None:
     cache.dirty_lines += line.state & DIRTY_SECTORS == 0
+    cache.level.traffic.dirtied_sectors += count_ones(sectors & ~line.state)
     line.state |= sectors
 
 
@@ -99,7 +100,7 @@ def _look_up(memory: Memory, cache: Cache, direction: int, sectors: int) -> int:
             forget(cache, request.physical)
         return _MISS
     if direction != Direction.LOAD and not level.writes_back:
-        if level.keeps_writes and direction == Direction.STORE and sectors == _all_sectors(level):
+        if level.keeps_writes and direction == Direction.STORE and sectors == all_sectors(level):
             claim(cache, request.physical, request.is_streaming).state |= FETCHED
         else:
             forget(cache, request.physical)
@@ -182,7 +183,7 @@ def access(memory: Memory, first: Cache, time: int) -> int:
 
         level.traffic.misses += 1
         if cache.waiting_line:  # from here on, the whole line is wanted
-            size, sectors, direction = 1 << level.line_shift, _all_sectors(level), Direction.LOAD.value
+            size, sectors, direction = 1 << level.line_shift, all_sectors(level), Direction.LOAD.value
             physical &= -size
         time = max(time, part.misses[part.next_miss] - latency + level.latency)
         if level.link_ticks:
@@ -206,6 +207,6 @@ def access(memory: Memory, first: Cache, time: int) -> int:
 @native
 def read_line(memory: Memory, cache: Cache, physical: int, time: int) -> int:
     request = memory.request
-    request.physical, request.sectors = physical & -1 << cache.level.line_shift, _all_sectors(cache.level)
+    request.physical, request.sectors = physical & -1 << cache.level.line_shift, all_sectors(cache.level)
     request.direction, request.scope, request.is_streaming = Direction.LOAD, 0, False
     return access(memory, cache, time)

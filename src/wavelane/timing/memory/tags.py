@@ -106,6 +106,7 @@ def claim(cache: Cache, physical: int, is_streaming: bool) -> Line:
         line = cache.lines[row * level.ways + way]
         cache.evicted.number, cache.evicted.state = line.number, line.state
         line.number, line.state, cache.holds_lines = number, 0, True
+        level.traffic.claims += 1
         cache.index_bytes[_byte(cache, row, _SIGNATURES, way)] = _signature(number)
     if not is_streaming:
         _make_newest(cache, row, way)

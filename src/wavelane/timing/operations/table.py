@@ -16,18 +16,15 @@ from wavelane.isa.operands import EXEC
 from wavelane.native import Arena, Refs
 from wavelane.native.columns import words_of
 from wavelane.timing.operations.describe import Describer
+from wavelane.timing.operations.loops import Described, mark_loops, may_wait
 from wavelane.timing.records.operation import NUMBER_BITS, Kind, Operation, Tally
+from wavelane.timing.records.sampling import Loop
 
 _LONGEST_RUN = 64
 _NEVER_FALL_THROUGH = ("s_branch", "s_endpgm", "s_setpc", "s_set_pc", "s_add_pc", "s_code_end", INVALID)
 _PRIVATE_KINDS = (Kind.PAUSE, Kind.DELAY_HINT, Kind.VECTOR, Kind.SCALAR, Kind.BRANCH, Kind.PRIORITY)
 _LAST_OF_A_RUN = (Kind.BRANCH, Kind.BARRIER, Kind.SLEEP, Kind.ALLOCATE_VGPRS, Kind.END)
 _EXEC = {Register(File.SGPR, EXEC), Register(File.SGPR, EXEC + 1)}
-
-
-class Described(NamedTuple):
-    instruction: Instruction
-    operation: Operation
 
 
 class _Site(NamedTuple):
@@ -42,10 +39,12 @@ class OperationTable:
         self._program, self._arena = program, Arena()
         self._start, self._size = program.code.start, program.code.size
         self._describer = Describer(chip, program.wave_size, self._arena)
-        self.by_dword: Refs[Operation] = Refs(self._arena.array(int, self._size // 4 + 1).address, Operation)
+        self.by_dword: Refs[Operation] = Refs(self._arena.array(int, self._size // 4 + 2).address, Operation)
         self._described: dict[int, Described] = {}
         self._addresses = [0]  # by number
         self._tallies: list[NDArray[np.int64]] = []
+        self._loops: list[Loop] = []
+        self.may_wait = False
         # Why an instruction has no timing, which matters only if a wave issues it.
         self._refusals: dict[int, Unsupported] = {}
 
@@ -63,6 +62,8 @@ class OperationTable:
     def clear_tallies(self) -> None:
         for tallies in self._tallies:
             tallies[:] = 0
+        for loop in self._loops:
+            loop.skipped = 0
 
     def issued(self) -> Iterator[Described]:
         """In the order of their addresses."""
@@ -119,6 +120,8 @@ class OperationTable:
             self.by_dword[(address - self._start) // 4] = described.operation
         self._described |= added
         self._addresses += sorted(sites)
+        self._loops += mark_loops([added[address] for address in sorted(added)], self._arena)
+        self.may_wait = may_wait(list(self._described.values()))
 
 
 def _nothing_at(address: int) -> Instruction:

@@ -7,6 +7,7 @@ from wavelane.engine.state import GroupState, WaveState
 from wavelane.native import Array, Refs, Struct, inline
 from wavelane.timing.records.memory import Cache, Link
 from wavelane.timing.records.operation import SLOTS, Operation, Resource
+from wavelane.timing.records.sampling import Laps, Visit
 
 NEVER = 1 << 62
 MOST_GROUP_WAVES = 32
@@ -111,7 +112,7 @@ class Wave(Struct):
     age: int  # the order in which waves started
     priority: int
     has_ended: bool
-    started_at: int
+    length: int  # the instructions that it has executed
     blocked_at: int  # by a barrier; or zero
     vgpr_bytes: int
     vector_count: int
@@ -120,12 +121,13 @@ class Wave(Struct):
     vector_results: Array[int] = inline(HINT_DEPTH)
     transcendental_results: Array[int] = inline(HINT_DEPTH)
 
+    started_at: int
     slot: int  # on the whole chip
     number: int  # in the order of their starts
     laps: int
     fingerprint: int
     repeats: bool
-    _padding: Array[int] = inline(3)
+    way: Laps = inline()
 
 
 class Simd(Struct):
@@ -196,3 +198,5 @@ class Group(Struct):
     watched_since: int
     laps: int
     fingerprint: int  # of what its waves share
+    visit: Visit | None  # in a sampled launch
+    is_listed: bool  # among those with parked waves

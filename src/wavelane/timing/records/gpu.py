@@ -8,6 +8,7 @@ from wavelane.timing.records.compute import Design, Group, Host, Placer, Wave, W
 from wavelane.timing.records.memory import Cache, Link, Memory
 from wavelane.timing.records.operation import Operation
 from wavelane.timing.records.recording import Census, Ideals, Trace
+from wavelane.timing.records.sampling import Visit
 
 
 class Outcome(IntEnum):
@@ -22,6 +23,7 @@ class Outcome(IntEnum):
     STUCK_AT_BARRIER = 6
     SPINNING = 7
     LOG_OVERFLOW = 8
+    CHECKPOINT = 9
 
 
 class Engine(Struct):
@@ -35,7 +37,28 @@ class Die(Struct):
     engines: Array[Engine]
     engine_count: int
     next_engine: int
-    next_group: int
+    next_place: int  # among the planned groups
+    timed: int  # instructions
+    skipped: int
+    added: int  # the time that those would have taken, in the unit of a pace
+
+
+class Sample(Struct):
+    """All zeros in a launch that is simulated in full."""
+
+    visits: Array[Visit]  # one for each planned group
+    # Python has a look once a die gets to this place, or so many instructions have been timed.
+    checkpoint_place: int
+    checkpoint_instructions: int
+
+    context: Context  # for skipped laps
+    skipped_windows: int  # after each that is timed
+    shortest_window: int  # in instructions
+    unshortened_length: int  # a wave skips nothing before it has executed so many
+    first_skip_at: int
+    parked: Refs[Group]
+    parked_count: int
+    next_parked: int
 
 
 class Launch(Struct):
@@ -51,10 +74,11 @@ class Launch(Struct):
     code_start: int
     code_size: int
     code_physical: int
-    operations: Refs[Operation]  # one for each dword; null where no wave was expected
+    operations: Refs[Operation]  # for each dword and two more; null where no wave was expected
     entry: Operation
     wave_size: int
 
+    planned_groups: int
     dies: Array[Die]
     die_count: int
     group_ticks: int
@@ -92,6 +116,7 @@ class Launch(Struct):
     wave_cycles: int
     shortest_life: int
     longest_life: int
+    sample: Sample = inline()
     ideals: Ideals = inline()
     trace: Trace = inline()
     census: Census = inline()

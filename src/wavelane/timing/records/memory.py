@@ -26,6 +26,8 @@ class Traffic(Struct):
     misses: int
     fills: int  # lines read from below
     write_backs: int
+    claims: int  # lines that were given a place
+    dirtied_sectors: int
     bytes_read: int
     bytes_written: int
     busy_ticks: int
@@ -55,6 +57,7 @@ class Level(Struct):
     writes_back: bool
     keeps_writes: bool
     always_hits: bool  # in an experiment
+    placeholders: int  # that sampled launches have put into its caches
     traffic: Traffic = inline()
 
 

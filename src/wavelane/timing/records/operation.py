@@ -4,6 +4,7 @@ from enum import IntEnum
 
 from wavelane.isa.operands import SCALAR_REGISTERS
 from wavelane.native import Array, Struct, inline
+from wavelane.timing.records.sampling import Loop
 
 
 class Kind(IntEnum):
@@ -127,6 +128,7 @@ class Operation(Struct):
     # How many instructions from here on can be executed at once, because only this one touches anything
     # outside the wave, and only the last changes EXEC or branches.
     run: int
+    is_milestone: bool  # a wave that gets here has gone a lap of its loop, or passed a barrier in it
 
     port: int
     pipe: int
@@ -155,3 +157,6 @@ class Operation(Struct):
     is_in_clause: bool  # it follows another vector memory instruction
     is_streaming: bool  # its data is not expected to be used again
     clock: int
+
+    loop: Loop | None
+    stretch: int  # how many instructions from here on a wave can skip before it needs a look

@@ -23,7 +23,7 @@ class TimelineView {
   explainLimits() {
     const { end, tracedEnd, isCutShort, cus, tracedCus } = this.trace;
     showNotice("timeline-notice", [
-      isCutShort && `The trace was cut short at cycle ${grouped(tracedEnd)}, where it reached its limit on events.`,
+      isCutShort && `The trace was cut short at cycle ${grouped(tracedEnd)}, where it reached its limit on events or sampling began.`,
       end < tracedEnd && `To stay small, this page holds the trace up to cycle ${grouped(end)} of ${grouped(tracedEnd)}.`,
       cus.length < tracedCus && `The page holds the first ${cus.length} of the ${tracedCus} traced CUs.`,
       (isCutShort || end < tracedEnd) && "Choose another window with --trace-cycles.",
