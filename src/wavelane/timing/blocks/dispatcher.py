@@ -150,7 +150,6 @@ def _end_in_sample(gpu: Gpu, wave: Wave, visit: Visit) -> int:
     visit.ended_at = max(visit.ended_at, wave.ready_at)
     visit.added_at_end = die_of(gpu, wave.group.host.wgp).added >> PACE_SHIFT
     visit.work += wave.length
-    visit.longest_wave = max(visit.longest_wave, wave.length)
     return visit.added_at_end - visit.added_at_start
 
 

@@ -38,4 +38,3 @@ class Visit(Struct):
     added_at_end: int
     work_at_start: int  # the instructions that its die had executed
     work: int
-    longest_wave: int

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wavelane.timing.records.operation import REASONS, Operation, Reason
 from wavelane.timing.sampling.survey import Survey
 from wavelane.timing.sampling.visits import Block, Reals, Visits
 
@@ -17,7 +18,6 @@ _ALIKE = 0.1  # dies whose work differs by less share one fit
 # Until the blocks show otherwise, time is proportional to work, give or take so much of the slope.
 _SLOPE_DOUBT = 0.3
 _NOISE = 0.02  # of one block's time
-_LONGEST_GROUPS = 8  # of the sample, which tell how fast a long wave runs
 # What the scatter between blocks cannot show, as shares of the time that was estimated in each way.
 _GAP_BIAS, _LAP_BIAS, _STRAGGLER_BIAS = 0.01, 0.025, 0.2
 _STANDARD_ERRORS = 2
@@ -37,7 +37,21 @@ class _Fit(NamedTuple):
     error: float  # for the mean group
 
 
-def estimate(visits: Visits, blocks: Sequence[Block], survey: Survey, *, may_wait: bool) -> Estimate:
+def pace_of_long_waves(operations: Sequence[Operation]) -> float:
+    """In cycles an instruction. A long wave is in loops, and as the oldest it does not wait for its turn."""
+    everywhere = [each.tally for each in operations]
+    in_loops = [each.tally for each in operations if each.loop] or everywhere
+    own_reasons = set(range(Reason.COUNTER)) - {Reason.PIPE_BUSY, Reason.ARBITRATION}
+    cycles = sum(each.cycles[reason] for each in in_loops for reason in own_reasons)
+    # A wait in a loop may be for a load from before it, so the waits go with the accesses.
+    waits = sum(each.cycles[reason] for each in everywhere for reason in range(Reason.COUNTER, REASONS))
+    share = sum(each.latency for each in in_loops) / max(1, sum(each.latency for each in everywhere))
+    return float((cycles + share * waits) / sum(each.issues for each in in_loops))
+
+
+def estimate(
+    visits: Visits, blocks: Sequence[Block], survey: Survey, long_pace: float, *, may_wait: bool
+) -> Estimate:
     starts, ends, dies = visits.starts().astype(float), visits.ends().astype(float), visits.dies
     lap_error = _LAP_BIAS * visits["added_at_end"].max()
     if not survey.left_out:
@@ -55,7 +69,8 @@ def estimate(visits: Visits, blocks: Sequence[Block], survey: Survey, *, may_wai
     if may_wait:  # the gap comes last, but the tail is like the sample's
         is_late = places >= visits.count - visits.round_size
         starts, ends = (times + is_late * delays[-1, places % dies] for times in (starts, ends))
-    straggling = 0 if may_wait else max(0, _end_of_long_groups(visits, survey, starts, ends) - ends.max())
+    long_end = 0 if may_wait else _end_of_long_groups(visits, survey, starts, long_pace)
+    straggling = max(0, long_end - ends.max())
     slowest = delays[-1].argmax()
     error = math.hypot(
         errors[slowest] * groups[:, slowest].sum(),
@@ -87,10 +102,8 @@ def _fit(visits: Visits, blocks: Sequence[Block], dies: np.ndarray, wanted_work:
     return _Fit(time - slope * work, slope, error)
 
 
-def _end_of_long_groups(visits: Visits, survey: Survey, starts: Reals, ends: Reals) -> float:
+def _end_of_long_groups(visits: Visits, survey: Survey, starts: Reals, pace: float) -> float:
     """A group that was left out can end after all of the sample, if one of its waves is very long."""
-    longest = np.argsort(visits["longest_wave"], kind="stable")[-_LONGEST_GROUPS:]
-    pace = (ends - starts)[longest].sum() / visits["longest_wave"][longest].sum()
     last_end = 0.0
     for die in range(visits.dies):
         is_own, own = survey.long_groups % visits.dies == die, slice(die, None, visits.dies)

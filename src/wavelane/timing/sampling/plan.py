@@ -68,7 +68,8 @@ class Plan:
                 yield
             remaining -= 1
             can_grow = self.visits.count + (remaining + 1) * size < _USUAL_SHARE * self._total
-            if remaining and can_grow and len(self.blocks) + remaining < _MOST_BLOCKS:
+            has_room = (remaining + 1) * size <= _LARGEST_SHARE**2 * (end - self._next)
+            if remaining and can_grow and has_room and len(self.blocks) + remaining < _MOST_BLOCKS:
                 remaining += not self._is_steady()
 
     def _take_run(self, count: int, span: int) -> None:

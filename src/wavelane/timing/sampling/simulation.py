@@ -18,7 +18,7 @@ from wavelane.timing.machine import Machine
 from wavelane.timing.readings import Extrapolation, Readings
 from wavelane.timing.records import Outcome, Wave
 from wavelane.timing.records.compute import NEVER
-from wavelane.timing.sampling.estimate import estimate
+from wavelane.timing.sampling.estimate import estimate, pace_of_long_waves
 from wavelane.timing.sampling.plan import FEWEST_ROUNDS, Plan, most_groups
 from wavelane.timing.sampling.scaling import scale_counts
 from wavelane.timing.sampling.survey import Survey
@@ -156,9 +156,11 @@ class SampledSimulation(Simulation):
             return super().readings()
         if self._waiting:
             self._end_waiting_groups()
-        found = estimate(visits, self._plan.blocks, survey, may_wait=self._plan.may_wait)
+        issued = list(self._job.table.issued())
+        long_pace = pace_of_long_waves([each.operation for each in issued])
+        found = estimate(visits, self._plan.blocks, survey, long_pace, may_wait=self._plan.may_wait)
         self._close_timeline()
-        scale_counts(self._machine, list(self._job.table.issued()), self._traffic, self._total, found.work)
+        scale_counts(self._machine, issued, self._traffic, self._total, found.work)
         self._traffic.settle()
         launch.set(last_end=found.last_end, drained_at=found.last_end + launch.drained_at - launch.last_end)
         extrapolation = Extrapolation(

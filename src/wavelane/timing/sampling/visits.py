@@ -33,7 +33,7 @@ class Visits:
         return column(self.records, self.count, field)
 
     def add(self, first: int, count: int) -> None:
-        assert (first - self.count) % self.dies == 0 and self.count + count <= self.capacity
+        assert (first - self.count) % self.dies == 0 and 0 <= count <= self.capacity - self.count
         self.count += count
         self["number"][self.count - count :] = np.arange(first, first + count)
 
