@@ -24,6 +24,14 @@ def test_examples_run_and_compute_saxpy(page, monkeypatch):
         exec(example, names)
 
 
+def test_the_sweep_in_python_finds_the_best_point(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/sweeps.md").read_text("utf-8"), re.DOTALL)
+    names = {}
+    exec(example, names)
+    assert (len(names["table"]), names["table"].failed) == (6, [])
+
+
 @pytest.mark.parametrize("page", ["checking", "debugging"])
 def test_transcripts_are_what_the_commands_print(page, monkeypatch):
     monkeypatch.chdir(ROOT)

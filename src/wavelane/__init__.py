@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from wavelane.report.comparison import compare
     from wavelane.runtime import Buffer, Gpu, Kernel, Local, Module, Profile
     from wavelane.runtime.debugging import Debugger
+    from wavelane.sweeps import SweepTable, sweep
 
 __all__ = [
     "Buffer",
@@ -30,10 +31,17 @@ __all__ = [
     "Profile",
     "Progress",
     "RunResult",
+    "SweepTable",
     "Unsupported",
     "compare",
+    "sweep",
 ]
-_HOMES = {"compare": "wavelane.report.comparison", "Debugger": "wavelane.runtime.debugging"}
+_HOMES = {
+    "compare": "wavelane.report.comparison",
+    "Debugger": "wavelane.runtime.debugging",
+    "sweep": "wavelane.sweeps",
+    "SweepTable": "wavelane.sweeps",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -15,13 +15,14 @@ from wavelane.cli.commands.gpus import gpus
 from wavelane.cli.commands.occupancy import occupancy
 from wavelane.cli.commands.profile import profile
 from wavelane.cli.commands.run import run
+from wavelane.cli.commands.sweep import sweep
 from wavelane.cli.failures import Status, report_failure
 from wavelane.errors import InputError
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for command in (run, profile, check, debug, trace, compare, disasm, occupancy, gpus):
+for command in (run, profile, check, debug, trace, compare, sweep, disasm, occupancy, gpus):
     app.command()(command)
 app.command("exec", context_settings={"allow_interspersed_args": False})(execute_program)
 

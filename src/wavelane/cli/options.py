@@ -11,7 +11,6 @@ import typer
 
 from wavelane.launches import examples
 
-LAUNCH_FILE_SUFFIX = ".toml"
 # The command line adds to these, and replaces all other options of a launch file.
 _CUMULATIVE = ("compiler_options", "settings")
 
@@ -112,6 +111,13 @@ def with_options_for_many_launches(command: Callable[..., None]) -> Callable[...
     return _with_fields(command, left_out, lambda record, values: record(file="", **values))
 
 
+def with_options_for_sweeps(command: Callable[..., None]) -> Callable[..., None]:
+    """Likewise, without all that can be an axis."""
+    axes = ("gpu", "kernel", "defines", "settings", "groups", "group_size")
+    left_out = ("file", *axes, "saves", "threads", "engine")
+    return _with_fields(command, left_out, lambda record, values: record(file="", **values))
+
+
 def _with_fields(
     command: Callable[..., None],
     left_out: Collection[str],
@@ -134,15 +140,12 @@ def _with_fields(
 
 
 def over_launch_file(options: Options) -> Options:
-    if options.file.startswith(examples.PREFIX):
-        launch_file = examples.launch_file_of(options.file.removeprefix(examples.PREFIX))
-        options = dataclasses.replace(options, file=str(launch_file))
-    if not options.file.lower().endswith(LAUNCH_FILE_SUFFIX):
+    if not (launch_file := examples.launch_file_named(options.file)):
         return options
     from wavelane.launches.launch_file import read_launch_file
 
-    stored = read_launch_file(options.file)
-    merged = {"file": stored.pop("file"), "launch_file": options.file}
+    stored = read_launch_file(launch_file)
+    merged = {"file": stored.pop("file"), "launch_file": launch_file}
     for name, given in dataclasses.asdict(options).items():
         if name in stored and (given is None or name in _CUMULATIVE):
             merged[name] = stored[name] + given if given else stored[name]

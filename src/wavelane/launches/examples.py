@@ -8,6 +8,13 @@ PREFIX = "example:"
 _PACKAGE = Path(__file__).parent.parent
 
 
+def launch_file_named(file: str) -> str | None:
+    """The one that a command's FILE stands for, if it is not code."""
+    if file.startswith(PREFIX):
+        return str(launch_file_of(file.removeprefix(PREFIX)))
+    return file if file.lower().endswith(".toml") else None
+
+
 def launch_file_of(name: str) -> Path:
     """A wheel carries the examples inside the package. A checkout has them beside `src`."""
     installed = _PACKAGE / "examples"

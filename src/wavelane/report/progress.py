@@ -58,3 +58,24 @@ def _bar(name: str) -> Iterator[Listener]:
 
     with display:
         yield draw
+
+
+@contextlib.contextmanager
+def point_counter() -> Iterator[Callable[[int, int], None] | None]:
+    """Likewise for a sweep: the function takes the points that are done, and their total."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.BarColumn(bar_width=20),
+        "{task.completed:,}/{task.total:,} points",
+        bars.TimeRemainingColumn(),
+    )
+    with bars.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as display:
+        task = display.add_task("", total=1)
+        yield lambda done, total: display.update(task, completed=done, total=total)
