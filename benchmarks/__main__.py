@@ -15,6 +15,7 @@ from benchmarks.cycle_model import cycle_model, report
 from benchmarks.launches import launches
 from benchmarks.processes import memory, start_up
 from benchmarks.rounds import best_times, timed_rounds
+from benchmarks.tiers import tiers
 from benchmarks.workloads import KERNELS, LONGER_WORKLOADS, WORKLOADS, build_host_code
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -69,7 +70,18 @@ def matrix(chip: str, engine: str, folder: Path) -> None:
 def main() -> None:
     measurements = {
         each.__name__: each
-        for each in (slowdown, scaling, matrix, launches, checker, cycle_model, report, start_up, memory)
+        for each in (
+            slowdown,
+            tiers,
+            scaling,
+            matrix,
+            launches,
+            checker,
+            cycle_model,
+            report,
+            start_up,
+            memory,
+        )
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", choices=measurements, action="append")

@@ -14,10 +14,17 @@ def pytest_addoption(parser):
     parser.addoption(
         "--thorough", action="store_true", help="test on all fifteen targets, and run the slow tests too"
     )
+    parser.addoption(
+        "--engine", default="auto", help="of each Gpu that names none; regions forces the second tier"
+    )
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "thorough: runs only with --thorough")
+    if (engine := config.getoption("--engine")) != "auto":
+        from wavelane import Gpu
+
+        Gpu.__init__.__kwdefaults__["engine"] = engine
 
 
 def pytest_collection_modifyitems(config, items):

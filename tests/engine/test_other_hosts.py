@@ -4,6 +4,7 @@ import os
 import platform
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from llvmlite import binding
@@ -12,6 +13,9 @@ from tests.support.assembly import assemble
 from wavelane.engine.codegen.dispatch import emit_library
 from wavelane.engine.codegen.handler import emit_handler
 from wavelane.engine.host_objects import undefined_symbols
+from wavelane.engine.regions.emit import Leg, emit_region
+from wavelane.engine.regions.trace import Hint
+from wavelane.engine.regions.traits import traits_of
 from wavelane.engine.shape import RegisterFile, Variant, split
 from wavelane.isa import TARGETS
 from wavelane.semantics.mode import Mode, Rounding
@@ -59,8 +63,13 @@ def test_handlers_compile_for_arm_and_need_no_library(rounding):
     machine = binding.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine(opt=1)
     target = TARGETS["gfx900"]
     variant = Variant(target, 64, Mode(rounding, rounding), is_observed=False)
-    shapes = [
-        split(each, target, RegisterFile(256, 256)).shape for each in assemble("gfx900", SAMPLE).disassemble()
-    ]
-    for module in (emit_library(), emit_handler(variant, shapes)):
+    sites = [split(each, target, RegisterFile(256, 256)) for each in assemble("gfx900", SAMPLE).disassemble()]
+    legs = [Leg(site, Hint(), 0, 0) for site in sites if traits_of(variant, site.shape)]
+    region = emit_region(
+        variant,
+        legs,
+        SimpleNamespace(ends_wave=lambda _: False, live_among=lambda *all: all[-1]),
+        repeats=False,
+    )
+    for module in (emit_library(), region, *(emit_handler(variant, site.shape) for site in sites)):
         assert list(undefined_symbols(machine.emit_object(binding.parse_assembly(str(module))))) == []

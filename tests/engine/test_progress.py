@@ -176,9 +176,11 @@ def test_progress_counts_up_to_the_whole_grid():
 
 def test_a_larger_grid_takes_no_more_memory(monkeypatch):
     from wavelane.engine import groups
+    from wavelane.engine.regions.tiering import Tiering
 
     kernel, blocks = kernels("gfx900", 2)["nothing"], []
     kernel.run(100_000, 64, [])
+    monkeypatch.setattr(Tiering, "is_due", lambda *_: False)  # a scout has a group of its own for a while
     monkeypatch.setattr(groups, "Block", lambda size, make=groups.Block: blocks.append(size) or make(size))
     tracemalloc.start()
     kernel.run(5_000_000, 64, [])

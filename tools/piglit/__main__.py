@@ -20,10 +20,14 @@ def main(words: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--gpu", required=True, help="a chip or a gfx target")
     parser.add_argument("--filter", default="", help="a regular expression to look for in the files' names")
+    parser.add_argument("--engine", choices=("auto", "handlers", "regions"), default="auto")
     parser.add_argument("--check", action="store_true", help="launch under the checker; a finding fails")
     options = parser.parse_args(words)
     try:
-        gpu, files = wl.Gpu(options.gpu, threads=1), find_files(options.folder, options.filter)
+        gpu, files = (
+            wl.Gpu(options.gpu, threads=1, engine=options.engine),
+            find_files(options.folder, options.filter),
+        )
     except (wl.Error, re.error) as error:
         parser.error(str(error))
     if not files:

@@ -15,6 +15,7 @@ from wavelane.errors import Error
 
 # A larger group is quicker to map anew than to clear, as most of it is never touched.
 _LARGEST_REUSED_GROUP = 1 << 20
+_BYTES_BEFORE_EXITS = WorkerState.context.offset + Context.exits.offset  # whoever counts those clears them
 
 
 class Dispatch:
@@ -98,13 +99,14 @@ class Worker:
 
     def restart(self) -> None:
         """Forget the last launch, so that not even undefined registers depend on it."""
-        ctypes.memset(self.address, 0, self._block.size)
+        ctypes.memset(self.address, 0, _BYTES_BEFORE_EXITS)
         for group in self.groups:
             ctypes.memset(group.address, 0, self._group_bytes)
         self._connect()
 
     def _connect(self) -> None:
         context, windows = self.context, self._dispatch.windows
+        self.reached_in_regions = frozenset[str]()
         context.code = ctypes.addressof(self._dispatch.program.code)
         context.windows, context.window_count = ctypes.addressof(windows), len(windows)
         context.grid_arrivals = self._dispatch.grid_address + Grid.arrivals.offset
@@ -117,7 +119,7 @@ class Worker:
         self.state.slots, self.state.slot_count = ctypes.addressof(self._slots), len(self.groups)
 
     def mnemonics_reached(self) -> frozenset[str]:
-        return self._dispatch.program.mnemonics_reached([self.context])
+        return self._dispatch.program.mnemonics_reached([self.context]) | self.reached_in_regions
 
     def live_groups(self) -> Iterator[Group]:
         return (group for group in self.groups if group.state.live_waves)

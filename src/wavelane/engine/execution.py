@@ -14,7 +14,8 @@ from wavelane.engine.dispatch import Dispatch, Worker
 from wavelane.engine.groups import Group
 from wavelane.engine.helpers import helping
 from wavelane.engine.library import library
-from wavelane.engine.state import Outcome
+from wavelane.engine.regions.tiering import Tiering
+from wavelane.engine.state import Outcome, Status
 
 _UNLIMITED = (1 << 63) - 1
 # In instructions. A launch that ends within the first slice is not worth a thread.
@@ -42,9 +43,15 @@ class StandstillError(Exception):
 
 class Execution:
     def __init__(
-        self, dispatch: Dispatch, *, threads: int, resident_groups: int, max_instructions: int | None
+        self,
+        dispatch: Dispatch,
+        tiering: Tiering | None,
+        *,
+        threads: int,
+        resident_groups: int,
+        max_instructions: int | None,
     ) -> None:
-        self._dispatch, self._grid = dispatch, dispatch.grid
+        self._dispatch, self._grid, self._tiering = dispatch, dispatch.grid, tiering
         self._threads = min(threads, self._grid.total, resident_groups)
         self._resident_groups = resident_groups
         self._max_instructions = _UNLIMITED if max_instructions is None else min(max_instructions, _UNLIMITED)
@@ -62,6 +69,13 @@ class Execution:
         return sum(worker.state.finished for worker in self.workers)
 
     def run(self, report_progress: Callable[[], None]) -> None:
+        try:
+            self._run(report_progress)
+        finally:
+            if self._tiering:
+                self._tiering.finish(self.workers)
+
+    def _run(self, report_progress: Callable[[], None]) -> None:
         while self.finished_groups < self._grid.total:
             if max(self.instructions, self._grid.total * self._grid.waves * _SHORTEST_WAVE) >= _FIRST_SLICE:
                 self.workers += [Worker(self._dispatch) for _ in range(self._threads - len(self.workers))]
@@ -70,6 +84,12 @@ class Execution:
             self._attend()
             if self._is_stalled():
                 self._relieve_stall()
+            if self._tiering and self._wants_regions():
+                self._tiering.look(self._dispatch, self.workers)
+
+    def _wants_regions(self) -> bool:
+        is_due = self._tiering is not None and self._tiering.is_due(self.instructions)
+        return is_due and self.finished_groups < self._grid.total
 
     def _busy_workers(self) -> list[Worker]:
         return [worker for worker in self.workers if worker.state.outcome != Outcome.FINISHED]
@@ -92,7 +112,7 @@ class Execution:
             while not self._grid.interrupted and own.state.outcome != Outcome.FINISHED:
                 self._run_slice(own)
                 report_progress()
-                if self._is_stalled() or len(self.workers) < self._threads:
+                if self._is_stalled() or len(self.workers) < self._threads or self._wants_regions():
                     break
 
     def _run_slice(self, worker: Worker) -> None:
@@ -116,7 +136,11 @@ class Execution:
         if worker.state.outcome == Outcome.STUCK_AT_BARRIER:
             raise StandstillError(Standstill.BARRIER, [group], 0)
         if worker.state.outcome == Outcome.WAVE_NEEDS_HELP:
-            worker.help(group, group.waves[worker.state.current_wave])
+            wave = group.waves[worker.state.current_wave]
+            is_at_new_code = wave.status is Status.UNBOUND
+            worker.help(group, wave)
+            if is_at_new_code and self._tiering and self._tiering.is_forced:
+                self._tiering.force(self._dispatch, group, worker.state.current_wave)
             worker.state.outcome = Outcome.PAUSED
 
     def _is_stalled(self) -> bool:

@@ -5,14 +5,13 @@ keep the answers beside its name: it then serves every variant that answers alik
 """
 
 import functools
-from collections.abc import Sequence
 from typing import Any, cast
 
 from llvmlite import ir
 
 from wavelane.engine.codegen.handler import emit_handler
 from wavelane.engine.jit import Facts, jit
-from wavelane.engine.shape import Shape, Site, Variant
+from wavelane.engine.shape import Shape, Variant
 from wavelane.isa import Feature, Target
 from wavelane.semantics.mode import Mode
 
@@ -48,24 +47,14 @@ class _Watched:
         return other == self._subject
 
 
-def _request(variant: Variant, shapes: Sequence[Shape], fields: Sequence[Sequence[int]] | None) -> str:
-    def emit(asked: set[str]) -> ir.Module:
-        target, mode = _Watched(variant.target, "target", asked), _Watched(variant.mode, "mode", asked)
-        return emit_handler(
-            variant._replace(target=cast(Target, target), mode=cast(Mode, mode)), shapes, fields
-        )
-
-    key = repr((variant.wave_size, variant.is_observed, shapes, fields))
-    return jit().request(key, _facts_of(variant.target, variant.mode), emit)
-
-
 @functools.cache
 def module_for(variant: Variant, shape: Shape) -> str:
-    return _request(variant, [shape], None)
+    def emit(asked: set[str]) -> ir.Module:
+        target, mode = _Watched(variant.target, "target", asked), _Watched(variant.mode, "mode", asked)
+        return emit_handler(variant._replace(target=cast(Target, target), mode=cast(Mode, mode)), shape)
 
-
-def module_for_region(variant: Variant, sites: Sequence[Site]) -> str:
-    return _request(variant, [site.shape for site in sites], [site.fields for site in sites])
+    key = repr((variant.wave_size, variant.is_observed, shape))
+    return jit().request(key, _facts_of(variant.target, variant.mode), emit)
 
 
 @functools.cache

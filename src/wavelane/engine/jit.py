@@ -33,7 +33,7 @@ class Jit:
         self._features = binding.get_host_cpu_features().flatten()
         self._host = f"{llvmlite.__version__} {self._triple} {self._cpu} {self._features}"
         self._compiler = self._host + _hash_of_file(Path(__file__))
-        self._sources = _hash_of_sources()
+        self.fingerprint = f"{_hash_of_sources()} {self._host}"
         self._machine = self._new_machine()
         self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), self._new_machine())
         self._names, self._objects = DiskCache("handlers"), DiskCache("native")
@@ -45,7 +45,7 @@ class Jit:
 
         `emit` is called only if there is none yet. It adds to its argument the facts that it depends on.
         """
-        key = f"{self._sources} {self._host} {key}"
+        key = f"{self.fingerprint} {key}"
         with self._lock:
             known: dict[str, list[Facts]] = json.loads(self._names.get(key) or "{}")
             for name, conditions in known.items():

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from wavelane.engine.handlers import handler_in, module_for, module_for_region
+from wavelane.engine.handlers import handler_in, module_for
 from wavelane.engine.host_memory import Block
 from wavelane.engine.library import library
 from wavelane.engine.shape import RegisterFile, Site, Variant, definition_of, split
@@ -17,7 +17,6 @@ from wavelane.semantics.mode import VGPR_MSB_SHIFT, Mode, unsupported_mode_bits
 _ADDRESS_MASK = (1 << 64) - 1
 # How many instructions are bound at once. Some may never run, but each return to Python stops every thread.
 _LONGEST_STRETCH = 128
-_LONGEST_REGION = 32
 
 
 class _Prepared(NamedTuple):
@@ -27,7 +26,7 @@ class _Prepared(NamedTuple):
 
 
 class Program:
-    """Addresses are the device's. With `fuses`, each run of instructions between branches is one function."""
+    """Addresses are the device's."""
 
     def __init__(
         self,
@@ -37,13 +36,13 @@ class Program:
         registers: RegisterFile,
         *,
         is_observed: bool = False,
-        fuses: bool = False,
     ) -> None:
         self.target: Target = decoder.target
         self.wave_size, self.registers = decoder.wave_size, registers
-        self._decoder, self._bytes, self._is_observed, self._fuses = decoder, code, is_observed, fuses
+        self._decoder, self.bytes, self.is_observed = decoder, code, is_observed
         self.code = Code(start=start, size=len(code) & ~3)
         self._tags: dict[tuple[str, ...], int] = {}
+        self._sites: dict[tuple[int, int], tuple[Instruction, Site]] = {}
         self._tables: dict[int, Block] = {}
         self._outside: dict[int, Op] = {}
         self._stops_at: Callable[[Instruction], bool] = lambda instruction: False
@@ -51,14 +50,14 @@ class Program:
     def with_stops(self, stops_at: Callable[[Instruction], bool]) -> "Program":
         """The same code, in which these instructions stay unbound, so that waves return before them."""
         program = Program(
-            self._decoder, self._bytes, self.code.start, self.registers, is_observed=self._is_observed
+            self._decoder, self.bytes, self.code.start, self.registers, is_observed=self.is_observed
         )
         program._stops_at = stops_at
         return program
 
     def decode(self, address: int) -> Instruction | None:
         return (
-            self._decoder.decode(self._bytes, address - self.code.start, address)
+            self._decoder.decode(self.bytes, address - self.code.start, address)
             if self._holds(address)
             else None
         )
@@ -70,43 +69,46 @@ class Program:
 
     def bind(self, address: int, mode: int) -> None:
         """Make the instruction at `address` runnable in `mode`, or raise the error that it amounts to."""
-        if setting := unsupported_mode_bits(mode, self.target):
-            raise Unsupported(setting)
-        variant = Variant(
-            self.target, self.wave_size, Mode.from_register(mode, self.target), self._is_observed
-        )
-        stretch = list(self._prepare_stretch(address, mode, variant))
-        regions = {
-            region[0].instruction.address: module_for_region(variant, [each.site for each in region])
-            for region in (_regions(stretch) if self._fuses else ())
-        }
+        stretch = list(self._prepare_stretch(address, mode))
         # Backwards, so that whatever interrupts this leaves no handler that leads to an empty Op.
         for instruction, site, module in reversed(stretch):
-            op = self._op(instruction.address, mode)
-            self._op(instruction.address + instruction.size, mode)
+            op = self.op(instruction.address, mode)
+            self.op(instruction.address + instruction.size, mode)
             target = (
                 address if instruction.branch_target is None else instruction.branch_target & _ADDRESS_MASK
             )
-            op.target = ctypes.addressof(self._op(target, mode))
+            op.target = ctypes.addressof(self.op(target, mode))
             op.fields[: len(site.fields)] = site.fields
             op.tag = self._tag(instruction)
-            op.handler = handler_in(regions.get(instruction.address, module))
+            op.handler = handler_in(module)
 
-    def _prepare_stretch(self, address: int, mode: int, variant: Variant) -> Iterator[_Prepared]:
-        banks = mode >> VGPR_MSB_SHIFT & 0xFF if self.target.has(Feature.VGPR_MSB) else 0
+    def variant(self, mode: int) -> Variant:
+        if setting := unsupported_mode_bits(mode, self.target):
+            raise Unsupported(setting)
+        return Variant(self.target, self.wave_size, Mode.from_register(mode, self.target), self.is_observed)
+
+    def site_at(self, address: int, mode: int) -> tuple[Instruction, Site]:
+        """Raises if the instruction cannot run."""
+        if (address, mode) not in self._sites:
+            banks = mode >> VGPR_MSB_SHIFT & 0xFF if self.target.has(Feature.VGPR_MSB) else 0
+            instruction = self._runnable(address)
+            self._sites[address, mode] = instruction, split(instruction, self.target, self.registers, banks)
+        return self._sites[address, mode]
+
+    def _prepare_stretch(self, address: int, mode: int) -> Iterator[_Prepared]:
+        variant = self.variant(mode)
         for count in range(_LONGEST_STRETCH):
             try:
-                instruction = self._runnable(address)
+                instruction, site = self.site_at(address, mode)
                 if self._stops_at(instruction):
                     return
-                site = split(instruction, self.target, self.registers, banks)
                 yield _Prepared(instruction, site, module_for(variant, site.shape))
             except Error:
                 if count == 0:
                     raise
                 return  # it is an error only if a wave gets there
             address += instruction.size
-            is_bound = self._op(address, mode).handler != library().unbound
+            is_bound = self.op(address, mode).handler != library().unbound
             if (
                 is_bound
                 or not definition_of((instruction.parts or [instruction])[0], self.target).falls_through
@@ -124,7 +126,7 @@ class Program:
     def _holds(self, address: int) -> bool:
         return bool(0 <= address - self.code.start < self.code.size and address % 4 == 0)
 
-    def _op(self, address: int, mode: int) -> Op:
+    def op(self, address: int, mode: int) -> Op:
         """A table ends with a spare Op, for a wave that runs off the end."""
         if self._holds(address) or address == self.code.start + self.code.size:
             op = Op.from_address(self._table(mode).address + (address - self.code.start) // 4 * OP_BYTES)
@@ -149,14 +151,3 @@ class Program:
         tag = self._tags.setdefault(mnemonics, len(self._tags))
         assert tag < MOST_TAGS
         return tag
-
-
-def _regions(stretch: Sequence[_Prepared]) -> Iterator[list[_Prepared]]:
-    targets = {each.instruction.branch_target for each in stretch}
-    region: list[_Prepared] = []
-    for each in stretch:
-        if region and (each.instruction.address in targets or len(region) == _LONGEST_REGION):
-            yield region
-            region = []
-        region.append(each)
-    yield region

@@ -13,6 +13,7 @@ PIECE_BYTES = 16
 OP_FIELDS = 9
 MOST_MODES = 1024
 MOST_TAGS = 4096
+MOST_EXITS = 1 << 15
 RECENT_WINDOWS = 64
 MOST_ID_FIELDS = 6
 MOST_NAMED_BARRIERS = 16
@@ -96,7 +97,7 @@ class Op(Structure):
 
     _fields_ = (
         ("handler", c_void_p),
-        ("target", c_void_p),  # the Op that a branch leads to
+        ("target", c_void_p),  # the Op that a branch leads to, or the `RegionHead` of a region's first
         ("address", c_uint64),
         ("fields", c_uint32 * OP_FIELDS),  # register numbers, constants and offsets
         ("tag", c_uint32),  # stands for its mnemonic
@@ -104,6 +105,10 @@ class Op(Structure):
 
 
 OP_BYTES = sizeof(Op)
+
+
+class RegionHead(Structure):
+    _fields_ = (("plain_handler", c_void_p), ("first_exit", c_uint64))  # the latter in `Context.exits`
 
 
 class Code(Structure):
@@ -222,12 +227,14 @@ class Context(Structure):
         ("stop_detail", c_uint64),
         ("forgives", c_uint32),  # whether a wave goes on after an access to unmapped memory
         ("filler", c_uint32),  # what a byte with no memory behind it reads as
+        ("runs_regions", c_uint64),  # the wave may stop short of its budget, and nobody looks at it there
         ("discard", c_uint64),  # the target of atomics outside the LDS
         ("own_window", Window),
         ("recent_windows", Window * RECENT_WINDOWS),
         ("incidents", Incident * len(Mishap)),
         ("reached", c_uint8 * MOST_TAGS),
         ("request", Request),
+        ("exits", c_uint64 * MOST_EXITS),  # how often waves left regions at each place; it must come last
     )
 
 

@@ -22,9 +22,7 @@ def unsupported_mnemonics(instructions: Iterable[Instruction], target: Target) -
                 shape = split(instruction, target, _ANY_REGISTERS).shape
                 if shape not in tried:
                     tried.add(shape)
-                    emit_handler(
-                        Variant(target, target.default_wave_size, Mode(), is_observed=False), [shape]
-                    )
+                    emit_handler(Variant(target, target.default_wave_size, Mode(), is_observed=False), shape)
         except Unsupported:
             missing.add(instruction.mnemonic)
     return sorted(missing)

@@ -42,6 +42,7 @@ class CheckedLaunch:
         self._launch, self._name = launch, launch.launcher.kernel.name
         self._execution = Execution(
             launch.dispatch,
+            tiering=None,
             threads=1,
             resident_groups=launch.resident_groups,
             max_instructions=instruction_limit(max_instructions),

@@ -48,7 +48,7 @@ class Gpu:
         self.threads = host_threads(threads)
         self.chip = load_chip(chip, overrides)
         self._memory = DeviceMemory(self.chip.memory_bytes)
-        self._device = Device(self.chip, self._memory, self.threads, fuses=engine == "regions")
+        self._device = Device(self.chip, self._memory, self.threads, engine)
 
     def __repr__(self) -> str:
         return f"<Gpu {self.chip.name} ({self.chip.target.name})>"

@@ -121,14 +121,16 @@ class Kernel:
                 self._info, chip, usage_of(self._info, group_size, launch.lds_size, request.vgpr_block)
             )
 
-        plain_program = self._launcher(request, is_observed=False).program
+        plain = self._launcher(request, is_observed=False)
         timed = TimedLaunch(
             lambda: self._launch(request, is_observed=True),
             self._code,
             occupancy,
             max_instructions,
             progress,
-            SampleRequest(plain_program, self._device.threads, needs_outputs=outputs) if sample else None,
+            SampleRequest(plain.program, plain.tiering, self._device.threads, needs_outputs=outputs)
+            if sample
+            else None,
         )
         return timed.profile(self._device.profiler, trace, what_if=what_if)
 
@@ -232,8 +234,6 @@ class Kernel:
     def _launcher(self, request: Request, *, is_observed: bool) -> Launcher:
         key = request.vgpr_block, is_observed
         if key not in self._launchers:
-            program = self._code.program(
-                self._info, request.vgpr_block, is_observed=is_observed, fuses=self._device.fuses
-            )
+            program = self._code.program(self._info, request.vgpr_block, is_observed=is_observed)
             self._launchers[key] = Launcher(self._device, self._code, self._info, program)
         return self._launchers[key]

@@ -14,6 +14,7 @@ from wavelane.engine.address_space import Mapping
 from wavelane.engine.dispatch import WaveError, Worker
 from wavelane.engine.execution import Execution, StandstillError
 from wavelane.engine.program import Program
+from wavelane.engine.regions.tiering import Tiering
 from wavelane.engine.state import Window
 from wavelane.errors import Error, InputError
 from wavelane.isa import Target
@@ -54,7 +55,7 @@ class Device:
     chip: Chip
     memory: DeviceMemory
     threads: int
-    fuses: bool = False
+    engine: str = "auto"
 
     @functools.cached_property
     def profiler(self) -> "Profiler":
@@ -82,6 +83,10 @@ class Launcher:
 
     def __init__(self, device: Device, code: LoadedCode, kernel: KernelInfo, program: Program) -> None:
         self.device, self.code, self.kernel, self.program = device, code, kernel, program
+        has_regions = device.engine != "handlers" and not program.is_observed
+        self.tiering = (
+            Tiering(program, kernel.entry, is_forced=device.engine == "regions") if has_regions else None
+        )
         self._idle: dict[GroupShape, Setup] = {}
         self._last_checked: Geometry | None = None
 
@@ -205,6 +210,7 @@ class Launch:
     def run(self, max_instructions: int | None, progress: Callable[[Progress], None] | None) -> RunResult:
         execution = Execution(
             self.dispatch,
+            self.launcher.tiering,
             threads=self._device.threads,
             resident_groups=self.resident_groups,
             max_instructions=instruction_limit(max_instructions),

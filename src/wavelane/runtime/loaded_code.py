@@ -35,17 +35,12 @@ class LoadedCode:
         self.is_initialised = False
         self.sources = SourceFiles(code_object, compiled)
 
-    def program(self, kernel: KernelInfo, vgpr_block: int, *, is_observed: bool, fuses: bool) -> Program:
+    def program(self, kernel: KernelInfo, vgpr_block: int, *, is_observed: bool) -> Program:
         ranges = self.code_object.code_ranges
         start, end = ranges[0].address, ranges[-1].address + len(ranges[-1].data)
         decoder, code = Decoder(self.target, kernel.descriptor.wave_size), self.image[start:end].tobytes()
         return Program(
-            decoder,
-            code,
-            self.base + start,
-            self._registers(kernel, vgpr_block),
-            is_observed=is_observed,
-            fuses=fuses,
+            decoder, code, self.base + start, self._registers(kernel, vgpr_block), is_observed=is_observed
         )
 
     def _registers(self, kernel: KernelInfo, vgpr_block: int) -> RegisterFile:

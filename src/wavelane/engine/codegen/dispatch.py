@@ -121,6 +121,7 @@ def release_barrier(grid_at: Pointer, group_at: Pointer) -> Bool:
 def _take_turn(worker: Record, wave: Record) -> None:
     context = worker.context
     turn_end = (context.executed + _WAVE_TURN).min(worker.limit)
+    context.runs_regions = ((turn_end < worker.limit) & (worker.is_probing == 0)).to(U64)
     with loop() as over:
         before = wave.pc
         budget = select(worker.is_probing != 0, U64(1), turn_end - context.executed)

@@ -1,7 +1,7 @@
-"""Emits a handler: one instruction, or several in a row, as one native function."""
+"""Emits a handler: the native function for one shape, which reads its fields from an Op."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from llvmlite import ir
 
@@ -20,21 +20,14 @@ from wavelane.semantics.mode import in_mode
 from wavelane.semantics.wave import Place, Step, Wave
 
 
-def emit_handler(
-    variant: Variant, shapes: Sequence[Shape], fields: Sequence[Sequence[int]] | None = None
-) -> ir.Module:
-    """With `fields`, register numbers and constants are compiled in. Without, they are read from the Ops."""
-
+def emit_handler(variant: Variant, shape: Shape) -> ir.Module:
     @Routine
     def handler(wave_at: Pointer, op_at: Pointer, budget: U64, context_at: Pointer) -> U64:
         state, context, op = Record(WaveState, wave_at), Record(Context, context_at), Record(Op, op_at)
-        for index, shape in enumerate(shapes):
-            context.reached[op.tag] = 1
-            wave = NativeWave(variant, state, context, op, budget, shape.size)
-            values = map(U32, fields[index]) if fields else map(op.fields.__getitem__, itertools.count())
-            _emit(wave, variant, shape, _step(shape, variant.target, values))
-            op, budget = wave.complete(), budget - 1
-        hand_over(state, context, op, budget)
+        context.reached[op.tag] = 1
+        wave = NativeWave(variant, state, context, op, budget, shape.size)
+        emit_instruction(wave, variant, shape, map(op.fields.__getitem__, itertools.count()))
+        hand_over(state, context, wave.complete(), budget - 1)
         return budget
 
     module = ir.Module()
@@ -43,7 +36,8 @@ def emit_handler(
     return module
 
 
-def _emit(wave: Wave, variant: Variant, shape: Shape, step: Step) -> None:
+def emit_instruction(wave: Wave, variant: Variant, shape: Shape, fields: Iterator[U32]) -> None:
+    step = _step(shape, variant.target, fields)
     if variant.mode.indexes_vgprs and shape.is_vector:
         step = with_indexed_vgprs(wave, step)
     emit = dual_issue if step.parts else _definition(shape, variant.target).emit

@@ -172,7 +172,7 @@ class NativeWave(WaveCore):
         with block() as done:
             with when(_any_enabled(access) == 0):
                 done.jump()
-            if _is_regular(access):
+            if is_regular(access):
                 with block() as irregular:
                     fast(self._route(access, direction, irregular), done)
                     done.jump()
@@ -181,7 +181,7 @@ class NativeWave(WaveCore):
 
     def _route(self, access: Access, direction: Direction, irregular: Label) -> Route:
         if access.space is Space.PRIVATE:
-            access = self._interleaved(access)
+            access = in_scratch_memory(access, self.state.scratch_size, self.size)
         piece = access.pieces[0]
         first = Lanes(piece.enabled.trailing_zeros().to(U32))
         span = survey(piece, access.size, self.size, first)
@@ -218,18 +218,6 @@ class NativeWave(WaveCore):
         for_all_lanes(self.size, body)
         return stray.value & piece.enabled == 0
 
-    def _interleaved(self, access: Access) -> Access:
-        """A private access as offsets in the wave's scratch memory, with a piece for each dword."""
-        (piece,), size, limit = access.pieces, min(access.size, 4), self.state.scratch_size
-
-        def offset(lanes: Lanes) -> U32:
-            address = piece.low(lanes) + piece.base.to(U32)
-            is_plain = ((address & 3) + size <= 4) & (address < limit)
-            return select(is_plain, translation.interleaved(address, lanes.index, U32(self.size)), U32.MAX)
-
-        pieces = [Piece(U64(start * self.size), piece.enabled, offset) for start in range(0, access.size, 4)]
-        return access._replace(size=size, pieces=pieces)
-
     def _lds_limit(self, space: Space) -> U32:
         limit: U32 = self.state.lds_size
         is_bounded = space is Space.LDS and self.target.has(Feature.M0_BOUNDS_LDS)
@@ -261,6 +249,19 @@ class NativeWave(WaveCore):
             self.abandon(Status.BAD_ACCESS)
 
 
+def in_scratch_memory(access: Access, limit: U32, wave_size: int) -> Access:
+    """A private access as offsets in the wave's scratch memory, with a piece for each dword."""
+    (piece,), size = access.pieces, min(access.size, 4)
+
+    def offset(lanes: Lanes) -> U32:
+        address = piece.low(lanes) + piece.base.to(U32)
+        is_plain = ((address & 3) + size <= 4) & (address < limit)
+        return select(is_plain, translation.interleaved(address, lanes.index, U32(wave_size)), U32.MAX)
+
+    pieces = [Piece(U64(start * wave_size), piece.enabled, offset) for start in range(0, access.size, 4)]
+    return access._replace(size=size, pieces=pieces)
+
+
 def _any_enabled(access: Access) -> U64:
     enabled = U64(0)
     for piece in access.pieces:
@@ -268,7 +269,7 @@ def _any_enabled(access: Access) -> U64:
     return enabled
 
 
-def _is_regular(access: Access) -> bool:
+def is_regular(access: Access) -> bool:
     """The pieces differ only in their base."""
     first = access.pieces[0]
     return all(piece.enabled is first.enabled and piece.low == first.low for piece in access.pieces)

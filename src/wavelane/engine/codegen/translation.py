@@ -60,6 +60,14 @@ def window_at(wave: Record, context: Record, address: U64) -> Record:
     return Record(Window, found.value)
 
 
+def allocation_at(context: Record, address: U64) -> Record:
+    """Likewise, without the wave's own LDS and scratch memory, and without a call."""
+    recent = _recent_window(context, address)
+    with when(address - recent.start >= recent.size, likely=False):
+        _remember_window(context, address)
+    return recent
+
+
 def _own_window(context: Record, start: int, size: U64, host: Pointer) -> None:
     own = context.own_window
     own.start, own.size, own.writable_size, own.host, own.is_shared = start, size, size, host, 0
@@ -75,6 +83,10 @@ def search_windows(wave_at: Pointer, context_at: Pointer, address: U64) -> Point
         _own_window(
             context, SCRATCH_ADDRESS, (wave.scratch_size * wave.lanes).to(U64), wave_at + wave.scratch
         )
+    return _remember_window(context, address).at  # type: ignore[no-any-return]
+
+
+def _remember_window(context: Record, address: U64) -> Record:
     windows = Array(Window, context.windows)  # the first is empty and starts at zero
     first, count = Variable(U64(0)), Variable(context.window_count)
     with loop() as found:
@@ -85,7 +97,7 @@ def search_windows(wave_at: Pointer, context_at: Pointer, address: U64) -> Point
         count.value -= half
     recent = _recent_window(context, address)
     recent.copy_from(windows[first.value])
-    return recent.at  # type: ignore[no-any-return]
+    return recent
 
 
 def interleaved(address: U32, lane: U32, lanes: U32) -> U32:

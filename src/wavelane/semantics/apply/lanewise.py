@@ -23,7 +23,7 @@ from wavelane.semantics.apply.operands import (
     write_dwords,
 )
 from wavelane.semantics.apply.scalar_sources import scalar_source
-from wavelane.semantics.language import U64, Bool, LaneArray, Lanes, Value, Variable, for_lanes
+from wavelane.semantics.language import Bool, LaneArray, Lanes, MaskBuilder, Value, for_lanes
 from wavelane.semantics.mode import Denormals
 from wavelane.semantics.registry import Definition, Function, define, find_definition
 from wavelane.semantics.wave import Place, Step, Wave
@@ -75,7 +75,7 @@ class _Application:
     def __init__(self, lanewise: Lanewise, wave: Wave, step: Step) -> None:
         self._lanewise, self._formula, self._wave, self._step = lanewise, lanewise.formula, wave, step
         self.enabled = wave.exec
-        self._mask = Variable(U64(0))
+        self._mask = MaskBuilder(wave.size)
         if len(step.sources) > len(self._formula.parameters):
             raise Unsupported("this form of the instruction")
         self._sources = [
@@ -129,7 +129,7 @@ class _Application:
     def commit(self, lanes: Lanes, results: list[Any]) -> None:
         for result in results:
             if isinstance(result, Bool):
-                self._mask.value |= lanes.mask_of(result)
+                self._mask.add(lanes, result)
             else:
                 place = self._step["vdst"]
                 write_dwords(self._wave, place, lanes, self._register_contents(place, lanes, result))
@@ -157,7 +157,7 @@ class _Application:
     def commit_mask(self) -> None:
         if Bool not in self._formula.results:
             return
-        mask, place = self._mask.value & self.enabled, self._step.get("sdst")
+        mask, place = self._mask.result(self.enabled), self._step.get("sdst")
         if place is not None and place.kind is not Kind.NULL:
             self._wave.write_mask(place.number, mask)
         if self._lanewise.writes_exec:

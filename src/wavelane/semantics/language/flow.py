@@ -1,10 +1,11 @@
 """Branches and loops in emitted code. A `with` block is emitted once and runs as often as it says."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from wavelane.semantics.language.emission import builder
+from wavelane.semantics.language.main_line import Nesting, main_line, nested
 from wavelane.semantics.language.storage import Variable
 from wavelane.semantics.language.values import U32, U64, Bool
 
@@ -24,6 +25,14 @@ class Label:
         builder().position_at_end(self._block)
 
 
+class _WayOut(Label):
+    def __init__(self, leave: Callable[[], None]) -> None:
+        self._leave = leave
+
+    def jump(self) -> None:
+        self._leave()
+
+
 def continue_unreachable() -> None:
     """After a jump or return, give whatever is emitted next a block that nothing leads to."""
     builder().position_at_end(builder().append_basic_block())
@@ -31,18 +40,24 @@ def continue_unreachable() -> None:
 
 @contextlib.contextmanager
 def when(condition: Bool, *, likely: bool | None = None) -> Iterator[None]:
-    with builder().if_then(condition.raw, likely):
+    with builder().if_then(condition.raw, likely), nested(Nesting.BRANCH):
         yield
 
 
-def either(condition: Bool, *, likely: bool | None = None) -> contextlib.AbstractContextManager[Any]:
+@contextlib.contextmanager
+def either(condition: Bool, *, likely: bool | None = None) -> Iterator[Any]:
     """`with either(c) as (then, otherwise):`, each of which is a `with` block."""
-    return builder().if_else(condition.raw, likely)  # type: ignore[no-any-return]
+    with builder().if_else(condition.raw, likely) as arms, nested(Nesting.BRANCH):
+        yield arms
 
 
 @contextlib.contextmanager
 def block() -> Iterator[Label]:
     """Gives the label of its own end, for leaving early."""
+    line = main_line()
+    if line and not line.nesting:
+        yield _WayOut(line.give_up)
+        return
     end = Label()
     yield end
     end.place()
@@ -53,7 +68,7 @@ def loop() -> Iterator[Label]:
     """Repeats until a jump to the label that it gives."""
     start = Label()
     start.place()
-    with block() as end:
+    with nested(Nesting.LOOP), block() as end:
         yield end
         start.jump()
 
@@ -61,6 +76,9 @@ def loop() -> Iterator[Label]:
 @contextlib.contextmanager
 def counting(stop: U32 | int, step: int = 1) -> Iterator[U32]:
     """Like `range(0, stop, step)`, but runs at least once."""
+    if isinstance(stop, int) and stop <= step:
+        yield U32(0)
+        return
     counter = Variable(U32(0))
     with loop() as end:
         index = counter.value

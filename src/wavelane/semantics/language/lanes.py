@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from wavelane.semantics.language.emission import builder, emitted_so_far
 from wavelane.semantics.language.flow import counting, either
-from wavelane.semantics.language.storage import HOST_VECTOR_BYTES, Pointer
-from wavelane.semantics.language.values import U32, U64, Bool, V, Value, select
+from wavelane.semantics.language.main_line import main_line
+from wavelane.semantics.language.storage import HOST_VECTOR_BYTES, Pointer, Variable
+from wavelane.semantics.language.values import U32, U64, UNSIGNED, Bool, V, Value, select
 
 CHUNK = HOST_VECTOR_BYTES // 4
 # A second copy of a loop, without masking, pays only where masking is much of the work.
@@ -30,12 +31,47 @@ class Lanes:
         """Each lane's own bit of a lane mask."""
         if self.width == 1:
             return mask.bit(self.first)
+        if (line := main_line()) and (first := self.first.known) is not None:
+            if (bits := line.lane_bits.get((mask.raw, first))) is None:
+                bits = Bool.unpacked((mask >> first).to(UNSIGNED[self.width]))
+                if not line.nesting:
+                    line.lane_bits[mask.raw, first] = bits
+            return bits
         lane_bits = U32.per_lane([1 << lane for lane in range(self.width)]) << self.first
         return (mask >> (self.first & 32)).to(U32) & lane_bits != 0
 
     def mask_of(self, flags: Bool) -> U64:
         """These lanes' part of a lane mask."""
         return flags.broadcast(self.width).packed() << self.first
+
+
+class MaskBuilder:
+    """Gathers the flags from one loop over the lanes."""
+
+    def __init__(self, wave_size: int) -> None:
+        self._wave_size, self._line = wave_size, main_line()
+        self._mask, self._parts = None if self._line else Variable(U64(0)), list[tuple[Lanes, Bool]]()
+
+    def add(self, lanes: Lanes, flags: Bool) -> None:
+        if self._mask is None:
+            self._parts.append((lanes, flags.broadcast(lanes.width)))
+        else:
+            self._mask.value |= lanes.mask_of(flags)
+
+    def result(self, enabled: U64) -> U64:
+        """The main line remembers the flags, so a carry goes to its next instruction without being packed."""
+        if self._mask is not None:
+            return self._mask.value & enabled
+        is_full = _is_full(self._wave_size, enabled)
+        parts = [
+            (lanes, flags if is_full else flags & lanes.bits_of(enabled)) for lanes, flags in self._parts
+        ]
+        mask = U64(0)
+        for lanes, flags in parts:
+            mask |= lanes.mask_of(flags)
+        if self._line and not self._line.nesting:
+            self._line.lane_bits |= {(mask.raw, lanes.first.known or 0): flags for lanes, flags in parts}
+        return mask
 
 
 class LaneArray:
@@ -75,13 +111,32 @@ class LaneArray:
         return copy
 
 
+def _is_full(wave_size: int, enabled: U64) -> bool:
+    return enabled.known == (1 << wave_size) - 1
+
+
+def unrolled_lanes(wave_size: int, enabled: U64 | None = None) -> list[Lanes]:
+    """The passes of a loop on the main line."""
+    line, mask = main_line(), None if enabled is None or _is_full(wave_size, enabled) else enabled
+    assert line
+    return [Lanes(U32(first), line.width, mask) for first in range(0, wave_size, line.width)]
+
+
 def for_all_lanes(wave_size: int, body: Callable[[Lanes], None]) -> None:
+    if main_line():
+        for lanes in unrolled_lanes(wave_size):
+            body(lanes)
+        return
     with counting(wave_size, CHUNK) as first:
         body(Lanes(first, CHUNK))
 
 
 def for_lanes(wave_size: int, enabled: U64, body: Callable[[Lanes], None]) -> None:
     """Run `body` over the wave, with its writes masked by `enabled`."""
+    if main_line():
+        for lanes in unrolled_lanes(wave_size, enabled):
+            body(lanes)
+        return
     all_enabled = enabled == (1 << wave_size) - 1
     with either(all_enabled) as (unmasked, masked):
         with masked:
@@ -101,15 +156,16 @@ def mapped(function: Callable[..., V], *columns: Sequence[Value]) -> list[V]:
     count = len(columns[0])
     if count <= _LONGEST_LIST_TO_UNROLL:
         return list(map(function, *columns))
-    stride = 8 * CHUNK
+    width = line.width if (line := main_line()) else CHUNK
+    stride = 8 * width
     results, *tables = (Pointer.on_stack(count * stride) for _ in range(1 + len(columns)))
     for table, column in zip(tables, columns, strict=True):
         for index, value in enumerate(column):
-            (table + index * stride).store(value.broadcast(CHUNK))
+            (table + index * stride).store(value.broadcast(width))
     with counting(count * stride, stride) as offset:
         kinds = [type(column[0]) for column in columns]
         result = function(
-            *((table + offset).load(kind, CHUNK) for table, kind in zip(tables, kinds, strict=True))
+            *((table + offset).load(kind, width) for table, kind in zip(tables, kinds, strict=True))
         )
         (results + offset).store(result)
-    return [(results + index * stride).load(type(result), CHUNK) for index in range(count)]
+    return [(results + index * stride).load(type(result), width) for index in range(count)]

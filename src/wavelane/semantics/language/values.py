@@ -4,6 +4,7 @@ A value stands for one lane or for several at once, and the two mix freely, so c
 lane runs on host vectors unchanged.
 """
 
+import operator
 from collections.abc import Sequence
 from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
@@ -14,6 +15,7 @@ from wavelane.semantics.language.emission import builder, intrinsic
 V = TypeVar("V", bound="Value")
 N = TypeVar("N", bound="Integer")
 _INDEX = ir.IntType(32)
+_FOLDED = {"add": (operator.add, 0), "mul": (operator.mul, 1), "and_": (operator.and_, None)}
 
 
 class Value:
@@ -115,6 +117,11 @@ class Bool(Bitwise):
     def to(self, kind: type[N]) -> N:
         return kind(builder().zext(self.raw, kind.llvm_type(self.width)))
 
+    @classmethod
+    def unpacked(cls, bits: "Integer") -> Self:
+        """A lane for each bit."""
+        return cls(builder().bitcast(bits.raw, cls.llvm_type(bits.BITS)))
+
     def packed(self) -> "U64":
         """One bit per lane."""
         bits = builder().bitcast(self.raw, ir.IntType(self.width))
@@ -160,6 +167,24 @@ class Integer(Bitwise, Ordered):
         cls.MIN = -(1 << (bits - 1)) if signed else 0
         cls.MAX = cls.MIN + (1 << bits) - 1
 
+    @property
+    def known(self) -> int | None:
+        """The number, if it is a single one that does not depend on the run."""
+        if not isinstance(self.raw, ir.Constant) or not isinstance(self.raw.constant, int):
+            return None
+        return (self.raw.constant - self.MIN) % (1 << self.BITS) + self.MIN
+
+    def _apply(self, instruction: str, other: "Value | float") -> Self:
+        """Register numbers and offsets are worked out here, so that a region can tell them apart."""
+        operand = other if isinstance(other, Value) else type(self)(other)
+        if instruction in _FOLDED and isinstance(operand, type(self)) and operand.known is not None:
+            function, neutral = _FOLDED[instruction]
+            if self.known is not None:
+                return type(self)(function(self.known, operand.known))
+            if operand.known == neutral:
+                return self
+        return super()._apply(instruction, operand)
+
     def _by_sign(self, name: str) -> str:
         return ("s" if self.SIGNED else "u") + name
 
@@ -169,6 +194,8 @@ class Integer(Bitwise, Ordered):
 
     def to(self, kind: type[N]) -> N:
         """Truncate, or extend according to our own sign."""
+        if self.known is not None:
+            return kind(self.known)
         if kind.BITS <= self.BITS:
             convert = builder().trunc
         else:
@@ -210,6 +237,8 @@ class Integer(Bitwise, Ordered):
         return self._apply("ashr" if self.SIGNED else "lshr", self._count(count))
 
     def min(self, other: Self | int) -> Self:
+        if self.known is not None and isinstance(other, int) and self.MIN <= other <= self.MAX:
+            return type(self)(min(self.known, other))
         return self._call(self._by_sign("min"), other)
 
     def max(self, other: Self | int) -> Self:

@@ -9,6 +9,7 @@ from wavelane.engine.dispatch import Worker
 from wavelane.engine.execution import Execution, Standstill, StandstillError
 from wavelane.engine.groups import Group
 from wavelane.engine.program import Program
+from wavelane.engine.regions.tiering import Tiering
 from wavelane.engine.state import round_up
 from wavelane.errors import Unsupported
 from wavelane.native import Arena, Refs
@@ -36,6 +37,7 @@ _UNSHORTENED_LENGTH, _UNSHORTENED_LENGTH_AMONG_MANY = 1024, 4096
 
 class SampleRequest(NamedTuple):
     program: Program  # the one that `run` uses
+    tiering: Tiering | None
     threads: int
     needs_outputs: bool
 
@@ -109,6 +111,7 @@ class SampledSimulation(Simulation):
         part.grid.claimed = len(waiting)
         execution = Execution(
             part,
+            request.tiering,
             threads=1 if self._plan.may_wait else request.threads,  # how long waves poll must not vary
             resident_groups=self._visits.round_size + len(waiting),
             max_instructions=self._job.instruction_limit - self.instructions,

@@ -1,0 +1,1 @@
+"""The second tier: hot paths through a kernel, each compiled into one function."""
