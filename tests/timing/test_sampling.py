@@ -145,8 +145,8 @@ def test_a_fault_in_a_group_that_was_left_out_is_raised():
 @pytest.mark.parametrize("groups", [40, 700, 5000, 300_000])
 def test_a_sample_that_never_steadies_stays_inside_the_grid(groups):
     visits = Visits(most_groups(groups, 16), dies=2, round_size=16)
-    launch = SimpleNamespace(context=SimpleNamespace(executed=10**6), finished_groups=8)
-    plan = Plan(visits, launch, groups, may_wait=False)
+    launch = SimpleNamespace(context=SimpleNamespace(executed=10**6), finished_groups=8, group_ticks=1)
+    plan = Plan(visits, launch, groups, lambda: 0.5, may_wait=False)
     for _ in plan.steps():
         visits["work_at_start"][:] = np.arange(visits.count)
         visits["started_at"][:] = 1 + np.arange(visits.count) ** 3

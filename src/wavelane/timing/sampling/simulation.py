@@ -49,10 +49,12 @@ class SampledSimulation(Simulation):
         dies = len(machine.dies)
         round_size = round_up(resident_groups, dies)
         self._visits = Visits(most_groups(self._total, round_size), dies, round_size)
-        self._plan = Plan(self._visits, self._launch, self._total, may_wait=job.table.may_wait)
-        self._steps = self._plan.steps()
         footprint = sum(window.size for window in job.dispatch.windows)
         self._traffic, self._timed_before, self._executed_before = UnseenTraffic(machine, footprint), 0, 0
+        self._plan = Plan(
+            self._visits, self._launch, self._total, self._traffic.filled_share, may_wait=job.table.may_wait
+        )
+        self._steps = self._plan.steps()
         self._executions: list[Execution] = []
         self._waiting: Sequence[Group] = ()
         self._arena = Arena()

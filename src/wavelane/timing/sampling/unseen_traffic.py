@@ -53,6 +53,11 @@ class UnseenTraffic:
             room = filling.lines - self.counted[filling.name][_CLAIMS] - self._placed[filling.name]
             self._place(filling, room, is_written=True)
 
+    def filled_share(self) -> float:
+        """Of the last cache to fill up; or zero, if none will."""
+        shares = (self.counted[each.name][_CLAIMS] / each.lines for each in self._fillings)
+        return float(min(shares, default=0))
+
     def settle(self) -> None:
         """After the launch, so that the next does not find the sample's lines where they would be gone."""
         for filling in self._fillings:
