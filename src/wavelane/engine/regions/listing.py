@@ -47,6 +47,8 @@ class Entry:
 
     @functools.cached_property
     def is_opaque(self) -> bool:
+        if self.variant.mode.indexes_vgprs:
+            return True
         first = (self.instruction.parts or [self.instruction])[0]
         falls_through = definition_of(first, self.variant.target).falls_through
         is_jump = self.instruction.mnemonic == "s_branch"
@@ -68,7 +70,7 @@ class Entry:
         read, overwritten = set[int](), set[int]()
         for index, operand in self.registers:
             for dword in range(operand.dwords if operand.kind is Kind.VGPR else 0):
-                is_set = self.traits and (index, dword) in self.traits.overwritten
+                is_set = operand.role == "vdst" and self.traits and (index, dword) in self.traits.overwritten
                 (overwritten if is_set else read).add(int(operand.value) + dword)
         return read, overwritten
 
