@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support.assembly import gpu_for
+import wavelane as wl
 from tools.piglit.__main__ import main
 from tools.piglit.arguments import FormatError, parse_argument
 from tools.piglit.known import explained
@@ -42,12 +42,13 @@ kernel void twice(global int3* out, int3 x) {
 """
 
 
+@pytest.mark.parametrize("engine", ["auto", "regions"])
 @pytest.mark.parametrize(("target", "name"), [(target, name) for target in QUICK for name in QUICK[target]])
-def test_piglit(target, name):
+def test_piglit(target, name, engine):
     files = find_files(default_folder())
     if not files:
         pytest.skip(f"needs Debian's piglit, installed or unpacked at ${FOLDER_VARIABLE}")
-    outcomes = list(run_file(gpu_for(target), name, files[name]))
+    outcomes = list(run_file(wl.Gpu(target, engine=engine), name, files[name]))
     assert outcomes
     assert [outcome for outcome in outcomes if outcome.verdict is not Verdict.PASSED] == []
 

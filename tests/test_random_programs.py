@@ -140,6 +140,12 @@ def test_every_other_target_agrees_with_the_host(few_outcomes, target, tmp_path)
     assert_all_agree([each for each in few_outcomes if each.unit.target == target], FEW_SEEDS, tmp_path)
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize("chip", CHIPS)
+def test_regions_agree_with_the_host(chip):
+    assert main(["--gpu", chip, "--count", "3", "--engine", "regions"]) == 0
+
+
 @pytest.mark.parametrize("chip", CHIPS)
 def test_the_quick_set_reaches_every_kind_of_instruction(outcomes, chip):
     reached = frozenset().union(*(outcome.mnemonics for outcome in outcomes[chip]))
