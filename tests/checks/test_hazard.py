@@ -66,6 +66,13 @@ def test_a_transcendental_result_on_rdna_3():
     found(check(RDNA, earlier, later), KIND)
 
 
+def test_a_transcendental_s_source_on_cdna_5():
+    earlier, later = "v_rcp_f32 v1, v2", "v_mov_b32 v2, 0"
+    found(check("gfx1250", earlier, later), KIND)
+    assert_clean(check("gfx1250", earlier, "v_nop", later))
+    assert_clean(check("gfx1250", earlier, "v_dual_mov_b32 v2, 0 :: v_dual_mov_b32 v3, 0"))
+
+
 def test_a_hazard_around_a_loop():
     def loop(padding):
         tail = ["s_sub_u32 s8, s8, 1", "v_mov_b32 v1, v2", padding, "s_cbranch_scc0 again"]

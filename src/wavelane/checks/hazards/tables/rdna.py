@@ -17,7 +17,15 @@ from wavelane.checks.hazards.classes import (
     sources,
 )
 from wavelane.checks.hazards.gaps import UNTIL_CLEARED, VECTOR_RESULTS, VECTOR_SLOTS, WAIT_STATES
-from wavelane.checks.hazards.registers import EXEC, SCALARS, SGPRS, VCC, VGPRS, Step, hardware_register
+from wavelane.checks.hazards.registers import (
+    EXEC,
+    SCALARS,
+    SGPRS,
+    VCC,
+    VGPRS,
+    Step,
+    hardware_register,
+)
 from wavelane.checks.hazards.rule import Class, Encounter, Primer, Rule
 from wavelane.checks.hazards.tables.generations import (
     CDNA5,
@@ -60,6 +68,11 @@ def _still_in_flight(encounter: Encounter) -> bool:
 
 def _across_branch(encounter: Encounter) -> bool:
     return any(step.instruction.unit is Unit.BRANCH for step in encounter.between)
+
+
+def _unless_dual_issue(step: Step) -> int:
+    """LLVM 22 lets a pair overwrite a transcendental's source at once."""
+    return 0 if step.instruction.parts else step.writes
 
 
 def _at_most_one_transcendental(encounter: Encounter) -> bool:
@@ -154,7 +167,13 @@ _RDNA4_AND_CDNA5 = (
         CDNA5,
     ),
     Rule(TRANSCENDENTAL.writes(VGPRS), NOT_TRANSCENDENTAL.reads(VGPRS), 1, VECTOR_SLOTS, CDNA5),
-    Rule(TRANSCENDENTAL.reads(VGPRS, sources), NOT_TRANSCENDENTAL.writes(VGPRS), 1, VECTOR_SLOTS, CDNA5),
+    Rule(
+        TRANSCENDENTAL.reads(VGPRS, sources),
+        NOT_TRANSCENDENTAL.writes(VGPRS, _unless_dual_issue),
+        1,
+        VECTOR_SLOTS,
+        CDNA5,
+    ),
 )
 
 RULES = (*_RDNA1_AND_2, *_RDNA3, *_RDNA4_AND_CDNA5)
