@@ -1,10 +1,13 @@
 import collections
 import os
 import re
+import signal
 from pathlib import Path
 
 # An installed ROCm or Triton would change the code that every test compiles.
 os.environ["WAVELANE_ROCM"] = "none"
+# A shell's background job ignores Ctrl-C, and so would the programs to which tests send it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 USUAL_TARGETS = {"gfx900", "gfx942", "gfx1100", "gfx1201"}
 SWEEPS = (Path(__file__).parent / "instructions", Path(__file__).parent / "test_random_programs.py")
