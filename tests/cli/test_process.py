@@ -30,8 +30,6 @@ def test_ctrl_c_ends_a_run_that_shows_progress(kernels):
         stdout=subprocess.PIPE,
         stderr=stderr,
         env=os.environ | {"TERM": "xterm", "COLUMNS": "100"},
-        # A test run in the background would pass on that it ignores the signal.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         os.close(stderr)
         try:

@@ -139,16 +139,8 @@ def test_the_instruction_limit_is_exact(threads):
         kernel.run(50_000, 128, [], max_instructions=total - 1)
 
 
-@pytest.fixture
-def interruptible():
-    """A test run in the background starts with the signal ignored."""
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, previous)
-
-
 @on_one_and_three_threads
-def test_an_interrupt_stops_every_thread_and_leaves_the_gpu_usable(threads, interruptible):
+def test_an_interrupt_stops_every_thread_and_leaves_the_gpu_usable(threads):
     module, counter = kernels("gfx900", threads), zeros()
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
     started = threading.Event()

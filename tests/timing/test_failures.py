@@ -215,13 +215,8 @@ def test_an_interrupt_stops_an_endless_kernel():
         if progress.instructions > 100_000:
             signal.raise_signal(signal.SIGINT)
 
-    # A test run in the background starts with the signal ignored.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            kernel.profile(100, 64, [], max_instructions=PATIENCE, progress=interrupt)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with pytest.raises(KeyboardInterrupt):
+        kernel.profile(100, 64, [], max_instructions=PATIENCE, progress=interrupt)
     check_like_new(gpu)
 
 
