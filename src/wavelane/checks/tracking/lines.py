@@ -4,7 +4,7 @@ from wavelane.checks.records import Access, Checker, Line, Manner, Reach, Region
 from wavelane.checks.records.shadow import LINE_SHIFT, LINES_PER_PAGE
 from wavelane.checks.records.waves import WAVE_BITS
 from wavelane.checks.tracking.bits import bytes_of
-from wavelane.native import native
+from wavelane.native import native, prefetch
 from wavelane.semantics.wave import Space
 
 
@@ -51,6 +51,16 @@ def visit(checker: Checker, region: Region, number: int) -> Line:
 
 
 @native
+def expect_visit(region: Region, offset: int) -> None:
+    """Scattered lanes would otherwise miss the host's caches one after the other."""
+    if 0 <= offset < region.size:
+        number = offset >> LINE_SHIFT
+        page = region.pages[number // LINES_PER_PAGE]
+        if page:
+            prefetch(page.lines[number % LINES_PER_PAGE], 0)
+
+
+@native
 def remember(checker: Checker, line: Line, manner: Manner, mask: int) -> Access:
     access = checker.free_access
     if access:
@@ -86,12 +96,35 @@ def _is_simple(checker: Checker, region: Region, line: Line, manner: Manner, mas
 
 
 @native
+def _is_defined(region: Region, manner: Manner, number: int, mask: int) -> bool:
+    return not manner.reads or not region.defined or mask & ~region.defined[number] == 0
+
+
+@native
+def _note(checker: Checker, region: Region, line: Line, manner: Manner, mask: int) -> None:
+    if mask & (line.plain | line.written) != mask or not _is_known(checker, region, line, mask):
+        remember(checker, line, manner, mask)
+
+
+@native
+def note_line_if_simple(checker: Checker, region: Region, manner: Manner, number: int, mask: int) -> bool:
+    """In a region that has a history."""
+    line = visit(checker, region, number)
+    if not (_is_defined(region, manner, number, mask) and _is_simple(checker, region, line, manner, mask)):
+        return False
+    if manner.writes and region.defined:
+        region.defined[number] |= mask
+    _note(checker, region, line, manner, mask)
+    return True
+
+
+@native
 def note_if_simple(checker: Checker, region: Region, manner: Manner, offset: int, length: int) -> bool:
     """Most accesses find their bytes defined and uncontested, and are done with here."""
     lines = range(offset >> LINE_SHIFT, (offset + length - 1 >> LINE_SHIFT) + 1)
     for number in lines:
         mask = bytes_of(offset, length, number)
-        if manner.reads and region.defined and mask & ~region.defined[number]:
+        if not _is_defined(region, manner, number, mask):
             return False
         if region.pages and not _is_simple(checker, region, visit(checker, region, number), manner, mask):
             return False
@@ -101,6 +134,5 @@ def note_if_simple(checker: Checker, region: Region, manner: Manner, offset: int
             region.defined[number] |= mask
         if region.pages:
             line = region.pages[number // LINES_PER_PAGE].lines[number % LINES_PER_PAGE]
-            if mask & (line.plain | line.written) != mask or not _is_known(checker, region, line, mask):
-                remember(checker, line, manner, mask)
+            _note(checker, region, line, manner, mask)
     return True

@@ -2,15 +2,24 @@
 
 from wavelane.checks.kinds.out_of_bounds import note_outside
 from wavelane.checks.kinds.uninitialized import look_at_memory
-from wavelane.checks.records import Caller, Checker, Region
+from wavelane.checks.records import Caller, Checker, Manner, Region
+from wavelane.checks.records.shadow import LINE_BYTES, LINE_SHIFT
 from wavelane.checks.records.steps import WHOLE_DWORD
 from wavelane.checks.records.waves import MOST_SPAN_BYTES, MOST_SPANS
 from wavelane.checks.tracking.bits import low_bits
-from wavelane.checks.tracking.lines import manner_of, may_release, note_if_simple
+from wavelane.checks.tracking.lines import (
+    expect_visit,
+    manner_of,
+    may_release,
+    note_if_simple,
+    note_line_if_simple,
+)
 from wavelane.checks.tracking.twin import make_twin
 from wavelane.engine.state import MOST_LANES, Direction, WaveState
 from wavelane.native import count_ones, lowest_one, native
 from wavelane.semantics.wave import PRIVATE_APERTURE, SCRATCH_ADDRESS, SHARED_APERTURE, Space
+
+_SHORT_RUN = 8  # lanes; shorter runs are cheaper to take lane by lane
 
 
 @native
@@ -68,41 +77,90 @@ def _add_private(checker: Checker, address: int, lanes: int) -> None:
 
 
 @native
+def _needs_span(checker: Checker, manner: Manner) -> bool:
+    return (manner.writes and bool(checker.origin)) or manner.observes or may_release(checker, manner)
+
+
+@native
 def _add_inside(checker: Checker, region: Region, offset: int, length: int, lanes: int) -> None:
     manner = manner_of(checker.step, region, checker.context.request.direction != Direction.LOAD)
     checker.wave.has_written |= manner.writes and bool(region.pages)
-    needs_span = (manner.writes and bool(checker.origin)) or manner.observes or may_release(checker, manner)
-    if needs_span or not note_if_simple(checker, region, manner, offset, length):
+    if _needs_span(checker, manner) or not note_if_simple(checker, region, manner, offset, length):
         _add_span(checker, region, offset, length, lanes)
+
+
+@native
+def _is_private(checker: Checker, address: int) -> bool:
+    space = checker.context.request.space
+    return space == Space.PRIVATE or (space == Space.FLAT and address >> 32 == PRIVATE_APERTURE >> 32)
+
+
+@native
+def _reach(checker: Checker, address: int) -> tuple[Region, int, int]:
+    """The region that an address means, its offset there, and how far this access may go."""
+    request = checker.context.request
+    region = checker.wave.group.lds if request.space == Space.LDS else _region_at(checker, address)
+    is_lds = region.space == Space.LDS
+    checker.reaches_lds |= is_lds
+    checker.reaches_memory |= not is_lds
+    offset = address - region.start if region.space == Space.GLOBAL else address & WHOLE_DWORD
+    limit = region.size if request.direction == Direction.LOAD else region.writable_size
+    return region, offset, min(limit, request.lds_limit) if is_lds else limit
 
 
 @native
 def _add_run(checker: Checker, address: int, length: int, lanes: int) -> bool:
     """False if the lanes must be taken one by one."""
-    request = checker.context.request
-    is_private = request.space == Space.PRIVATE or (
-        request.space == Space.FLAT and address >> 32 == PRIVATE_APERTURE >> 32
-    )
-    region = checker.wave.group.lds if request.space == Space.LDS else _region_at(checker, address)
-    is_lds = region.space == Space.LDS
-    checker.reaches_lds |= is_lds
-    checker.reaches_memory |= not is_lds
-    is_one_access: bool = length == request.size
-    if is_private:
+    region, offset, limit = _reach(checker, address)
+    is_one_access: bool = length == checker.context.request.size
+    if _is_private(checker, address):
         if is_one_access:
             _add_private(checker, address & WHOLE_DWORD, lanes)
         return is_one_access
-    offset = address - region.start if region.space == Space.GLOBAL else address & WHOLE_DWORD
-    limit = region.size if request.direction == Direction.LOAD else region.writable_size
-    limit = min(limit, request.lds_limit) if is_lds else limit
     inside = min(length, limit - offset) if 0 <= offset < limit else 0
     if inside == length:
         _add_inside(checker, region, offset, length, lanes)
     elif is_one_access:
         if inside:
             _add_span(checker, region, offset, inside, lanes)
-        note_outside(checker, Space.LDS if is_lds else Space.GLOBAL, address, lanes, inside)
+        note_outside(
+            checker, Space.LDS if region.space == Space.LDS else Space.GLOBAL, address, lanes, inside
+        )
     return inside == length or is_one_access
+
+
+@native
+def _skim(checker: Checker, first: int, lanes: int) -> int:
+    """Notes the simple ones among scattered lanes, which nearly always share a region. Returns the others."""
+    request = checker.context.request
+    addresses, size = request.addresses, request.size
+    address = addresses[first + lowest_one(lanes)]
+    region, offset, limit = _reach(checker, address)
+    manner = manner_of(checker.step, region, request.direction != Direction.LOAD)
+    if _is_private(checker, address) or not region.pages or _needs_span(checker, manner):
+        return lanes
+    base, left, number, mask, gathered = address - offset, lanes, 0, 0, 0
+    for lane in range(checker.lanes if region.space == Space.GLOBAL else 0):
+        expect_visit(region, addresses[first + lane] - base)
+    while lanes:
+        lane, lanes = lowest_one(lanes), lanes & lanes - 1
+        offset = addresses[first + lane] - base
+        if not 0 <= offset <= limit - size or (offset & LINE_BYTES - 1) + size > LINE_BYTES:
+            continue
+        if gathered and offset >> LINE_SHIFT != number:
+            left &= ~gathered if note_line_if_simple(checker, region, manner, number, mask) else -1
+            mask = gathered = 0
+        number, gathered = offset >> LINE_SHIFT, gathered | 1 << lane
+        mask |= low_bits(size) << (offset & LINE_BYTES - 1)
+    if gathered:
+        left &= ~gathered if note_line_if_simple(checker, region, manner, number, mask) else -1
+        checker.wave.has_written |= manner.writes
+    return left
+
+
+@native
+def _run_ends(lanes: int, follows: int) -> int:
+    return lanes & ~(follows & lanes >> 1 & low_bits(MOST_LANES - 1))
 
 
 @native
@@ -114,7 +172,9 @@ def _add_piece(checker: Checker, piece: int) -> None:
         distance = addresses[first + lane] - addresses[first + lane - 1]
         follows |= ((distance == 0) | (distance == size)) << lane - 1
     enabled = request.enabled[piece]
-    ends = enabled & ~(follows & enabled >> 1 & low_bits(MOST_LANES - 1))
+    if count_ones(_run_ends(enabled, follows)) * _SHORT_RUN > checker.lanes:
+        enabled = _skim(checker, first, enabled)
+    ends = _run_ends(enabled, follows)
     while ends:
         start, end = lowest_one(enabled), lowest_one(ends)
         address, lanes = addresses[first + start], enabled & (ends ^ ends - 1)
