@@ -103,6 +103,7 @@ class Jit:
         passes.add_instruction_combine_pass()
         passes.add_loop_unroll_pass()
         passes.add_instruction_combine_pass()
+        passes.add_aggressive_dce_pass()  # registers that a loop carries, and nothing reads
         passes.add_simplify_cfg_pass()
         passes.run(
             module, binding.create_pass_builder(self._machine, binding.create_pipeline_tuning_options(2))

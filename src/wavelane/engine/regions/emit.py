@@ -75,7 +75,8 @@ def emit_region(
 
     module = ir.Module()
     with in_mode(variant.mode):
-        handler.define_in(module)
+        # Otherwise LLVM spills vectors across cache lines.
+        handler.define_in(module).attributes.alignstack = 4 * host_lanes()
     return module
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from wavelane.engine.program import Program
-from wavelane.engine.regions.traits import Traits, traits_of
+from wavelane.engine.regions.traits import Masking, Traits, masking_of, traits_of
 from wavelane.engine.shape import Shape, Site, Variant, definition_of, field_count
 from wavelane.errors import Error
 from wavelane.isa import Instruction, Kind, Operand, Unit
@@ -79,12 +79,29 @@ class Entry:
         if self.traits is None:
             has_none = self.instruction.unit is Unit.MATRIX or self.is_access
             return not (has_none or self.instruction.mnemonic.startswith("s_barrier"))
+        return self.traits.writes_exec or self._names_exec_as_result
+
+    @functools.cached_property
+    def may_activate_lanes(self) -> bool:
+        if not self.may_write_exec:
+            return False
+        return self._names_exec_as_result or not (self._masking and self._masking.only_narrows_exec)
+
+    @property
+    def keeps_to_active_lanes(self) -> bool:
+        """In the VGPRs that it reads."""
+        return self._masking is not None and not self._masking.reads_inactive_lanes
+
+    @functools.cached_property
+    def _masking(self) -> Masking | None:
+        return masking_of(self.variant, self.site.shape) if self.traits else None
+
+    @property
+    def _names_exec_as_result(self) -> bool:
         named = [
             each for _, each in self.registers if each.kind is Kind.SGPR and not each.role.startswith("src")
         ]
-        return self.traits.writes_exec or any(
-            EXEC - each.dwords < int(each.value) <= EXEC + 1 for each in named
-        )
+        return any(EXEC - each.dwords < int(each.value) <= EXEC + 1 for each in named)
 
     def _with_fields(self, shape: Shape, indices: Iterator[int]) -> Iterator[tuple[int, Operand]]:
         for part, instruction in zip(

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from wavelane.engine.codegen.records import Record
 from wavelane.engine.codegen.synchronise import fence
 from wavelane.engine.regions.accesses import Accesses
+from wavelane.engine.regions.masks import is_within
 from wavelane.engine.regions.registers import SCC, Registers
 from wavelane.engine.regions.trace import Hint, UnfitError
 from wavelane.engine.shape import Variant
@@ -42,14 +43,15 @@ class RegionWave:
         self._accesses = Accesses(state, context, self.size, self.guard)
         self._lds_size = state.lds_size
         # The mask of each register's last write, and what its lanes were given.
-        self.masked_writes: dict[Any, tuple[Any, U32]] = {}
+        self.masked_writes: dict[Any, tuple[U64, U32]] = {}
         self.is_certain = True  # that the instructions write what they were seen to, whatever the data
-        self.begin(Hint(), lambda: None, lambda: U64(0))
+        self.read_under: list[U64 | None] = []  # the mask of each read of a VGPR
+        self.has_stored = self._is_delivering = False
 
     def begin(self, hint: Hint, branch: Callable[[], None], next_address: Callable[[], U64]) -> None:
         """Before each instruction."""
         self._hint, self.branch, self._next_address = hint, branch, next_address
-        self.has_stored = self._is_delivering = False
+        self.has_stored, self.exec_before = False, self.exec
         if hint.is_full and not self.registers.is_full:
             self.guard(self.exec == self.registers.full_mask)
             self.registers.take_as_full()
@@ -181,12 +183,14 @@ class _Vgpr(LaneArray):
         return copy.start
 
     def read(self, lanes: Lanes) -> U32:
+        wave, enabled = self._wave, lanes.enabled
         if (cell := self._cell(lanes)) is None:
             return super().read(lanes)
-        mask, value = self._wave.masked_writes.get(cell, (None, None))
-        if lanes.enabled is not None and lanes.enabled.raw is mask and value is not None:
-            return value  # the other lanes do not matter
-        return self._wave.registers.read(cell)  # type: ignore[no-any-return]
+        wave.read_under.append(enabled)
+        written = wave.masked_writes.get(cell)
+        if written and enabled is not None and is_within(enabled, written[0], wave.size):
+            return written[1]  # the other lanes do not matter
+        return wave.registers.read(cell)  # type: ignore[no-any-return]
 
     def write(self, lanes: Lanes, value: U32) -> None:
         wave = self._wave
@@ -197,7 +201,7 @@ class _Vgpr(LaneArray):
         value = value.broadcast(lanes.width)
         wave.masked_writes.pop(cell, None)
         if lanes.enabled is not None:
-            wave.masked_writes[cell] = lanes.enabled.raw, value
+            wave.masked_writes[cell] = lanes.enabled, value
             value = select(lanes.bits_of(lanes.enabled), value, wave.registers.read(cell))
         wave.registers.write(cell, value)
 

@@ -13,6 +13,7 @@ CHUNK = HOST_VECTOR_BYTES // 4
 # A second copy of a loop, without masking, pays only where masking is much of the work.
 _LARGEST_BODY_TO_COPY = 110
 _LONGEST_LIST_TO_UNROLL = 2
+_LANES_WITH_MASK_REGISTERS = 16  # on narrower hosts, LLVM unpacks a mask bit by bit
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +34,15 @@ class Lanes:
             return mask.bit(self.first)
         if (line := main_line()) and (first := self.first.known) is not None:
             if (bits := line.lane_bits.get((mask.raw, first))) is None:
-                bits = Bool.unpacked((mask >> first).to(UNSIGNED[self.width]))
+                has_mask_registers = self.width == _LANES_WITH_MASK_REGISTERS
+                unpacked = Bool.unpacked((mask >> first).to(UNSIGNED[self.width]))
+                bits = unpacked if has_mask_registers else self._tested(mask)
                 if not line.nesting:
                     line.lane_bits[mask.raw, first] = bits
             return bits
+        return self._tested(mask)
+
+    def _tested(self, mask: U64) -> Bool:
         lane_bits = U32.per_lane([1 << lane for lane in range(self.width)]) << self.first
         return (mask >> (self.first & 32)).to(U32) & lane_bits != 0
 
@@ -67,8 +73,10 @@ class MaskBuilder:
             (lanes, flags if is_full else flags & lanes.bits_of(enabled)) for lanes, flags in self._parts
         ]
         mask = U64(0)
-        for lanes, flags in parts:
+        for lanes, flags in self._parts:
             mask |= lanes.mask_of(flags)
+        if not is_full:
+            mask &= enabled
         if self._line and not self._line.nesting:
             self._line.lane_bits |= {(mask.raw, lanes.first.known or 0): flags for lanes, flags in parts}
         return mask
