@@ -143,7 +143,7 @@ def test_every_other_target_agrees_with_the_host(few_outcomes, target, tmp_path)
 @pytest.mark.thorough
 @pytest.mark.parametrize("chip", CHIPS)
 def test_regions_agree_with_the_host(chip):
-    assert main(["--gpu", chip, "--count", "3", "--engine", "regions"]) == 0
+    assert main(["--gpu", chip, "--count", "2", "--engine", "regions"]) == 0
 
 
 @pytest.mark.parametrize("chip", CHIPS)

@@ -1,10 +1,12 @@
 """The second tier: whatever it guesses, results, counts, limits and faults are those of the handlers."""
 
+import types
+
 import numpy as np
 import pytest
 
 import wavelane as wl
-from tests.support.assembly import FIRST_TARGETS, one_wave
+from tests.support.assembly import FIRST_TARGETS, assemble, one_wave
 from wavelane.engine.regions import emit, tiering, traits
 from wavelane.engine.regions.table import RegionTable
 
@@ -109,9 +111,10 @@ def test_a_region_for_one_pattern_of_addresses_is_right_for_all(target, size, fi
 
 
 @pytest.mark.parametrize("first", ["runs of 8", "broadcast in eights", "scattered"])
-def test_a_host_with_narrow_vectors_gets_the_same(first, monkeypatch, tmp_path):
+def test_a_host_with_vectors_of_the_other_width_gets_the_same(first, monkeypatch, tmp_path):
+    features = {"avx512bw": emit.host_lanes() == 8}
     monkeypatch.setenv("WAVELANE_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(emit.binding, "get_host_cpu_features", dict)
+    monkeypatch.setattr(emit, "binding", types.SimpleNamespace(get_host_cpu_features=lambda: features))
     emit.host_lanes.cache_clear()
     try:
         check_moves(compiled("gfx900", "regions")["move8"], 8, [PATTERNS[first], *PATTERNS.values()])
@@ -205,3 +208,40 @@ def test_a_region_that_keeps_missing_is_replaced(installed):
         np.testing.assert_array_equal(out, pattern)
     first, *_, last = (sum(bool(hint.run) for hint in trace.hints) for trace in installed)
     assert last == first - 1
+
+
+LANES = np.arange(64)
+
+
+@pytest.mark.parametrize(
+    ("reader", "expected"),
+    [
+        ("s_mov_b64 exec, -1\n v_mov_b32 v2, v1", np.where(LANES < 8, 7, LANES + 100)),
+        ("s_or_saveexec_b64 s[8:9], -1\n v_mov_b32 v2, v1", np.where(LANES < 8, 7, LANES + 100)),
+        ("s_and_saveexec_b64 s[8:9], 15\n v_mov_b32 v2, v1", np.where(LANES < 4, 7, 0)),
+        ("v_readlane_b32 s8, v1, 40\n v_mov_b32 v2, s8", np.where(LANES < 8, 140, 0)),
+        (
+            "s_lshl_b64 exec, exec, 8\n v_readfirstlane_b32 s8, v1\n v_mov_b32 v2, s8",
+            np.where(LANES // 8 == 1, 108, 0),
+        ),
+    ],
+)
+@pytest.mark.parametrize("between", ["", "s_barrier"], ids=["in one region", "in the next"])
+def test_a_masked_write_leaves_the_other_lanes_to_whoever_can_read_them(reader, expected, between):
+    body = f"""
+        s_load_dwordx4 s[4:7], s[0:1], 0
+        v_mov_b32 v2, 0
+        v_add_u32 v1, 100, v0
+        s_waitcnt lgkmcnt(0)
+        s_mov_b32 s7, 0
+        s_mov_b64 exec, s[6:7]
+        {between}
+        v_mov_b32 v1, 7
+        {reader}
+        s_mov_b64 exec, -1
+        v_lshlrev_b32 v0, 2, v0
+        global_store_dword v0, v2, s[4:5]
+    """
+    out, gpu = np.zeros(64, np.uint32), wl.Gpu("gfx900", engine="regions")
+    assemble("gfx900", body, gpu=gpu, kernarg_size=16)["test"].run(1, 64, [out, np.uint64(0xFF)])
+    assert list(out) == list(expected)

@@ -5,7 +5,7 @@ import functools
 from wavelane.semantics.apply.lanewise import packed, vector
 from wavelane.semantics.apply.operands import Dwords, Pair
 from wavelane.semantics.families.bits import extract, pack_fields, unpack_fields
-from wavelane.semantics.language import U16, U32, U64, N, first_of, mapped, select, to_dwords
+from wavelane.semantics.language import U16, U32, U64, N, first_of, join, mapped, select, to_dwords
 
 _LONGEST_SHIFT_OF_LSHL_ADD_U64 = 4
 _PRNG_TAPS = 0xC5
@@ -87,9 +87,17 @@ def shift_right_16(count: U16, a: N) -> N:
     return a >> count
 
 
-@vector("v_lshlrev_b32 v_lshlrev_b64")
-def shift_left_reversed(count: U32, a: N) -> N:
+@vector()
+def v_lshlrev_b32(count: U32, a: U32) -> U32:
     return a << count
+
+
+@vector()
+def v_lshlrev_b64(count: U32, a: U64) -> U64:
+    """By dwords: most addresses are made this way, and a host is slow to pair two registers' lanes."""
+    low, high = to_dwords(a)
+    low, high, is_far = low << count, high << count | low >> 1 >> ~count, count.bit(5)
+    return join(select(is_far, U32(0), low), select(is_far, low, high))
 
 
 @vector("v_lshrrev_b32 v_lshrrev_b64 v_ashrrev_i32 v_ashrrev_i64")
@@ -119,7 +127,9 @@ def v_lshl_add_u32(a: U32, count: U32, c: U32) -> U32:
 
 @vector()
 def v_lshl_add_u64(a: U64, count: U32, c: U64) -> U64:
-    return (a << select(count & 7 <= _LONGEST_SHIFT_OF_LSHL_ADD_U64, count & 7, 0)) + c
+    shifted = v_lshlrev_b64(select(count & 7 <= _LONGEST_SHIFT_OF_LSHL_ADD_U64, count & 7, 0), a)
+    (low, high), (other_low, other_high) = to_dwords(shifted), to_dwords(c)
+    return join(low + other_low, high + other_high + (low + other_low < low).to(U32))
 
 
 @vector()
