@@ -1,5 +1,6 @@
 """What regions gain over handlers, on the suite's kernels."""
 
+import gc
 import os
 import statistics
 import tempfile
@@ -11,7 +12,7 @@ import wavelane as wl
 from benchmarks.rounds import best_times
 from benchmarks.suite import CASES, CHIPS
 
-_SIZES = (1, 20, 200)
+_SIZES = (1, 20, 60, 200)
 
 
 def tiers(chip: str, engine: str, folder: Path) -> None:
@@ -32,7 +33,10 @@ def _ratios(chip: str, name: str, size: int) -> list[float]:
     plain, tiered = (CASES[name](wl.Gpu(chip, threads=1, engine=each), size) for each in ("handlers", "auto"))
     CASES[name](wl.Gpu(chip, engine="handlers"), 1).launch()
     with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, WAVELANE_CACHE_DIR=empty):
+        gc.collect()
+        gc.freeze()  # a full collection would outlast the short launches, on whichever side it fell
         first_plain, first_tiered = best_times(time.process_time, plain.launch, tiered.launch, repeats=1)
+        gc.unfreeze()
         if size != _SIZES[-1]:
             tiered.verify()
             return [first_tiered / first_plain]

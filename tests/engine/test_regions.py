@@ -193,7 +193,7 @@ def test_only_hot_code_is_compiled_and_a_later_process_loads_it(installed, monke
     monkeypatch.setattr(tiering._PLANS, "put", plans.__setitem__)
     tally(compiled("gfx942", "auto")["tally"], 16, 1000)
     assert not installed
-    tally(compiled("gfx942", "auto")["tally"], 64, 40_000)
+    tally(compiled("gfx942", "auto")["tally"], 64, 200_000)
     (loop,) = installed
     assert loop.repeats
     tally(compiled("gfx942", "auto")["tally"], 16, 1000)

@@ -22,16 +22,16 @@ from wavelane.storage import DiskCache
 
 # In instructions.
 _WORTH_LOADING = 100_000  # what an earlier process has compiled
-_WORTH_SCOUTING = 10_000_000  # still to come, on handlers
+_WORTH_SCOUTING = 100_000_000  # still to come, on handlers
 _FIRST_REVIEW = 300_000
-_MOST_SPECULATION = 100_000_000
-_INSTRUCTIONS_PER_STEP = 10_000  # which keeps the scout to a few percent of the time
+_MOST_SPECULATION = 300_000_000
+_INSTRUCTIONS_PER_STEP = 30_000  # which keeps the scout to a few percent of the time
 _MOST_STEPS_OF_A_WAVE, _MOST_STEPS = 2000, 12_000
 
 # A kernel that is launched again is taken to be launched so many times more, here or in later processes.
-_LIKELY_REPEATS = 64
-_FEWEST_RUNS = 300_000  # of an instruction; nothing that runs less often repays its compilation
-_LEAST_RETURN = 1.5  # of what a region costs
+_LIKELY_REPEATS = 512
+_FEWEST_RUNS = 900_000  # of an instruction; nothing that runs less often repays its compilation
+_LEAST_RETURN = 4.5  # of what a region costs; from host to host, each estimate is off by a factor of two
 _SCOUTED_PLACES = (0.382, 0.764, 0.146, 0.528)  # in the grid; multiples of the golden ratio meet no period
 _MOST_MISSES, _FEWEST_ENTRIES = 0.2, 32
 
