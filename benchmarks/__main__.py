@@ -14,6 +14,7 @@ from benchmarks.checker import checker
 from benchmarks.cycle_model import cycle_model, report
 from benchmarks.launches import launches
 from benchmarks.processes import memory, start_up
+from benchmarks.real_sizes import real_sizes
 from benchmarks.rounds import best_times, timed_rounds
 from benchmarks.tiers import tiers
 from benchmarks.workloads import KERNELS, LONGER_WORKLOADS, WORKLOADS, build_host_code
@@ -73,6 +74,7 @@ def main() -> None:
         for each in (
             slowdown,
             tiers,
+            real_sizes,
             scaling,
             matrix,
             launches,
