@@ -60,10 +60,18 @@ class StepTable:
         new = itertools.takewhile(lambda each: not self.by_dword[self._dword(each)], stretch)
         described = [self._describe(instruction) for instruction in new]
         for run in self._runs(described):
-            head = run[0].step
-            head.run = self._with_uses(merged(each.uses for each in run), count=len(run)) if run[1:] else head
+            self._offer(run)
         for each in described:
             self.by_dword[self._dword(each.instruction)] = each.step
+
+    def _offer(self, run: Sequence[_Described]) -> None:
+        """Its later half is a run too, and so on, lest one undefined register make all of it go by steps."""
+        head = run[0].step
+        if len(run) == 1:
+            head.run = head
+            return
+        head.run = self._with_uses(merged(each.uses for each in run), count=len(run))
+        self._offer(run[len(run) // 2 :])
 
     def _dword(self, instruction: Instruction) -> int:
         return int(instruction.address - self._program.code.start) // 4

@@ -94,7 +94,7 @@ def _spreading_lanes(checker: Checker) -> int:
         use = checker.uses[index]
         if use.entry < FIRST_VGPR_ENTRY:
             lanes |= -1 if checker.wave.undefined[use.entry] & use.spreads else 0
-        elif use.spreads:
+        elif use.spreads and checker.wave.undefined[use.entry]:
             for lane in range(checker.lanes):
                 lanes |= (doubt_in_lane(checker, use.entry, lane) & use.spreads != 0) << lane
     return lanes
@@ -117,10 +117,12 @@ def _compare_scalar(checker: Checker, use: Use, spread: int) -> None:
 @native
 def _compare_vector(checker: Checker, use: Use, spread: int) -> None:
     wave, first, undefined = checker.wave, first_dword(checker, use.entry), 0
+    # Fields are read before the loop, so that it vectorises.
+    twin, real, doubts = checker.twin_dwords, wave.dwords, wave.doubts
+    spread_lanes, spread_bits = spread & checker.active, use.spreads
     for lane in range(checker.lanes):
-        doubt = checker.twin_dwords[first + lane] ^ wave.dwords[first + lane]
-        doubt |= use.spreads if (spread & checker.active) >> lane & 1 else 0
-        wave.doubts[first + lane] = doubt
+        doubt = twin[first + lane] ^ real[first + lane] | spread_bits & -(spread_lanes >> lane & 1)
+        doubts[first + lane] = doubt
         undefined |= (doubt != 0) << lane
     if undefined & (checker.active | use.also_lanes | ~wave.undefined[use.entry]):
         wave.origins[use.entry] = checker.origin

@@ -46,9 +46,10 @@ def _copy_flipped(checker: Checker, use: Use) -> None:
         first, copy, real = first_dword(checker, entry), checker.twin_dwords, wave.dwords
         for index in range(first, first + checker.lanes):
             copy[index] = real[index]
-        if wave.undefined[entry]:
-            for lane in range(checker.lanes):
-                copy[first + lane] ^= doubt_in_lane(checker, entry, lane)
+        doubts, undefined = wave.doubts, wave.undefined[entry]
+        untraced = 0 if wave.origins[entry] else WHOLE_DWORD
+        for lane in range(checker.lanes if undefined else 0):
+            copy[first + lane] ^= (doubts[first + lane] | untraced) & -(undefined >> lane & 1)
 
 
 @native
