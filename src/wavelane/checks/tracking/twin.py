@@ -21,10 +21,11 @@ def first_dword(checker: Checker, entry: int) -> int:
 
 @native
 def doubt_in_lane(checker: Checker, entry: int, lane: int) -> int:
+    """Has no branch, so that loops over the lanes vectorise."""
     wave = checker.wave
-    if not wave.undefined[entry] >> lane & 1:
-        return 0
-    return wave.doubts[first_dword(checker, entry) + lane] if wave.origins[entry] else WHOLE_DWORD
+    untraced = 0 if wave.origins[entry] else WHOLE_DWORD
+    doubt: int = wave.doubts[first_dword(checker, entry) + lane] | untraced
+    return doubt & -(wave.undefined[entry] >> lane & 1)
 
 
 @native
@@ -46,10 +47,9 @@ def _copy_flipped(checker: Checker, use: Use) -> None:
         first, copy, real = first_dword(checker, entry), checker.twin_dwords, wave.dwords
         for index in range(first, first + checker.lanes):
             copy[index] = real[index]
-        doubts, undefined = wave.doubts, wave.undefined[entry]
-        untraced = 0 if wave.origins[entry] else WHOLE_DWORD
-        for lane in range(checker.lanes if undefined else 0):
-            copy[first + lane] ^= (doubts[first + lane] | untraced) & -(undefined >> lane & 1)
+        if wave.undefined[entry]:
+            for lane in range(checker.lanes):
+                copy[first + lane] ^= doubt_in_lane(checker, entry, lane)
 
 
 @native
