@@ -4,7 +4,7 @@ from enum import IntEnum, auto
 
 from wavelane.checks.records.shadow import LINE_BYTES, Access, Node, Page, Region, Search, Span
 from wavelane.checks.records.steps import CACHES, QUEUES, Report, Step, Use
-from wavelane.engine.state import Context, GroupState, WaveState
+from wavelane.engine.state import MOST_LANES, Context, GroupState, WaveState
 from wavelane.native import Array, Bytes, Dwords, Refs, Struct, inline
 
 # A wave's serial number has its index in these bits, below the number of its group.
@@ -14,6 +14,7 @@ QUEUE_DEPTH = 64
 MEETINGS = 4
 # A wave's knowledge has an entry for each cache: what it knew when it last invalidated that. Then this one.
 KNOWN = CACHES
+GATHERED_LINES = 256
 MOST_REPORTS = 1 << 16
 MOST_SPANS = 1 << 17
 MOST_SPAN_BYTES = 1 << 22
@@ -105,6 +106,14 @@ class Group(Struct):
     skew: Report = inline()
 
 
+class Gathering(Struct):
+    """The lanes of a scattered access that share a line."""
+
+    line_number: int
+    bytes: int
+    lanes: int
+
+
 class Walk(Struct):
     """The current access on its way through the earlier ones of a line. Each number is a mask of bytes."""
 
@@ -168,6 +177,8 @@ class Checker(Struct):
     reaches_memory: bool
     release: Node | None
     walk: Walk = inline()
+    gatherings: Array[Gathering] = inline(MOST_LANES)  # by their first lane
+    first_lanes: Array[int] = inline(GATHERED_LINES)  # by line number, modulo their count; may be outdated
     before: Bytes
     after: Bytes
     doubts: Bytes

@@ -53,11 +53,11 @@ def visit(checker: Checker, region: Region, number: int) -> Line:
 @native
 def expect_visit(region: Region, offset: int) -> None:
     """Scattered lanes would otherwise miss the host's caches one after the other."""
-    if 0 <= offset < region.size:
-        number = offset >> LINE_SHIFT
-        page = region.pages[number // LINES_PER_PAGE]
-        if page:
-            prefetch(page.lines[number % LINES_PER_PAGE], 0)
+    number = offset >> LINE_SHIFT
+    prefetch(region.host, offset)
+    page = region.pages[number // LINES_PER_PAGE]
+    if page:
+        prefetch(page.lines[number % LINES_PER_PAGE], 0)
 
 
 @native
@@ -78,13 +78,13 @@ def remember(checker: Checker, line: Line, manner: Manner, mask: int) -> Access:
 
 
 @native
-def _is_known(checker: Checker, region: Region, line: Line, mask: int) -> bool:
-    """Whether all that could race with this access races with one like it too, which is in the history."""
+def _known_bytes(checker: Checker, region: Region, line: Line) -> int:
+    """Where all that could race with this access races with one like it too, which is in the history."""
     if checker.has_observers:
-        return False
+        return 0
     if region.space == Space.LDS:
-        return mask & ~(line.by_visitor | line.by_two) == 0
-    return checker.group_count == 1 and mask & ~line.by_others == 0
+        return line.by_visitor | line.by_two
+    return line.by_others if checker.group_count == 1 else 0
 
 
 @native
@@ -92,7 +92,7 @@ def _is_simple(checker: Checker, region: Region, line: Line, manner: Manner, mas
     """Whether the history has nothing that it could race with, or that it ought to replace."""
     if mask & ((line.written if not manner.accumulates else 0) | (line.plain if manner.writes else 0)):
         return False
-    return mask & (line.by_visitor | line.by_two) == 0 or _is_known(checker, region, line, mask)
+    return mask & (line.by_visitor | line.by_two) & ~_known_bytes(checker, region, line) == 0
 
 
 @native
@@ -102,7 +102,7 @@ def _is_defined(region: Region, manner: Manner, number: int, mask: int) -> bool:
 
 @native
 def _note(checker: Checker, region: Region, line: Line, manner: Manner, mask: int) -> None:
-    if mask & (line.plain | line.written) != mask or not _is_known(checker, region, line, mask):
+    if mask & (line.plain | line.written) & _known_bytes(checker, region, line) != mask:
         remember(checker, line, manner, mask)
 
 

@@ -5,7 +5,7 @@ from wavelane.checks.kinds.uninitialized import look_at_memory
 from wavelane.checks.records import Caller, Checker, Manner, Region
 from wavelane.checks.records.shadow import LINE_BYTES, LINE_SHIFT
 from wavelane.checks.records.steps import WHOLE_DWORD
-from wavelane.checks.records.waves import MOST_SPAN_BYTES, MOST_SPANS
+from wavelane.checks.records.waves import GATHERED_LINES, MOST_SPAN_BYTES, MOST_SPANS
 from wavelane.checks.tracking.bits import low_bits
 from wavelane.checks.tracking.lines import (
     expect_visit,
@@ -130,32 +130,43 @@ def _add_run(checker: Checker, address: int, length: int, lanes: int) -> bool:
 
 
 @native
+def _gather(checker: Checker, region: Region, first: int, lanes: int, base: int, limit: int) -> int:
+    """Sorts the lanes that stay within one line into `gatherings`. Returns the first lane of each."""
+    addresses, size, leaders = checker.context.request.addresses, checker.context.request.size, 0
+    while lanes:
+        lane, lanes = lowest_one(lanes), lanes & lanes - 1
+        offset = addresses[first + lane] - base
+        number, start = offset >> LINE_SHIFT, offset & LINE_BYTES - 1
+        if not 0 <= offset <= limit - size or start + size > LINE_BYTES:
+            continue
+        leader = checker.first_lanes[number & GATHERED_LINES - 1]
+        line = checker.gatherings[leader]
+        if not (leaders >> leader & 1) & (line.line_number == number):
+            line, leaders = checker.gatherings[lane], leaders | 1 << lane
+            checker.first_lanes[number & GATHERED_LINES - 1] = lane
+            line.line_number, line.bytes, line.lanes = number, 0, 0
+            expect_visit(region, offset)
+        line.bytes |= low_bits(size) << start
+        line.lanes |= 1 << lane
+    return leaders
+
+
+@native
 def _skim(checker: Checker, first: int, lanes: int) -> int:
     """Notes the simple ones among scattered lanes, which nearly always share a region. Returns the others."""
     request = checker.context.request
-    addresses, size = request.addresses, request.size
-    address = addresses[first + lowest_one(lanes)]
+    address = request.addresses[first + lowest_one(lanes)]
     region, offset, limit = _reach(checker, address)
     manner = manner_of(checker.step, region, request.direction != Direction.LOAD)
     if _is_private(checker, address) or not region.pages or _needs_span(checker, manner):
         return lanes
-    base, left, number, mask, gathered = address - offset, lanes, 0, 0, 0
-    for lane in range(checker.lanes if region.space == Space.GLOBAL else 0):
-        expect_visit(region, addresses[first + lane] - base)
-    while lanes:
-        lane, lanes = lowest_one(lanes), lanes & lanes - 1
-        offset = addresses[first + lane] - base
-        if not 0 <= offset <= limit - size or (offset & LINE_BYTES - 1) + size > LINE_BYTES:
-            continue
-        if gathered and offset >> LINE_SHIFT != number:
-            left &= ~gathered if note_line_if_simple(checker, region, manner, number, mask) else -1
-            mask = gathered = 0
-        number, gathered = offset >> LINE_SHIFT, gathered | 1 << lane
-        mask |= low_bits(size) << (offset & LINE_BYTES - 1)
-    if gathered:
-        left &= ~gathered if note_line_if_simple(checker, region, manner, number, mask) else -1
-        checker.wave.has_written |= manner.writes
-    return left
+    leaders = _gather(checker, region, first, lanes, address - offset, limit)
+    checker.wave.has_written |= manner.writes and leaders != 0
+    while leaders:
+        line, leaders = checker.gatherings[lowest_one(leaders)], leaders & leaders - 1
+        if note_line_if_simple(checker, region, manner, line.line_number, line.bytes):
+            lanes &= ~line.lanes
+    return lanes
 
 
 @native
