@@ -20,6 +20,8 @@ _INLINING_THRESHOLD = 1000
 
 def _optimise(module: binding.ModuleRef) -> None:
     cpu, features = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    if "+avx2" in features:  # loops here are short, and gathers are slower than plain loads on many CPUs
+        features += ",+prefer-no-gather"
     machine = binding.Target.from_default_triple().create_target_machine(cpu=cpu, features=features, opt=3)
     tuning = binding.create_pipeline_tuning_options(3)
     tuning.inlining_threshold = _INLINING_THRESHOLD
