@@ -1,6 +1,7 @@
 """Unmodified Triton kernels against PyTorch, and the ways to launch them."""
 
 import json
+import runpy
 import sys
 from pathlib import Path
 
@@ -131,6 +132,26 @@ def test_a_script_for_cuda_runs_unchanged_under_exec(tmp_path):
     assert (kernel["kernel"], kernel["launches"]) == ("add_kernel", 2)
     rate = float(outcome.out.split()[-2])
     assert rate == pytest.approx(3 * 4 * 2**20 / (kernel["seconds"] / 2) / 1e9, rel=0.05)
+
+
+def test_a_finding_names_the_file_that_ran_and_not_a_cached_copy(tmp_path):
+    """The line is in a function that the kernel calls, so the kernel's own file does not tell them apart."""
+    for folder in (tmp_path / "old", tmp_path / "new"):
+        folder.mkdir()
+        (path := folder / "stores.py").write_text(
+            "import triton\nimport triton.language as tl\n\n"
+            "@triton.jit(noinline=True)\ndef store(out):\n    tl.store(out + tl.arange(0, 64), 1.0)\n"
+        )
+        store = runpy.run_path(str(path))["store"]
+
+        @triton.jit
+        def overrun(out):
+            store(out)  # noqa: B023
+
+        with wavelane.triton.use("mi300x", mode="check") as device:
+            overrun[(1,)](np.zeros(60, np.float32))
+        (finding,) = device.findings
+        assert f"{path}:6" in str(finding)
 
 
 def test_a_script_with_a_bug_fails_under_exec_check(tmp_path):

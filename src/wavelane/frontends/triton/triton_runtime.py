@@ -14,6 +14,7 @@ from wavelane.frontends.triton.driver import Driver
 from wavelane.frontends.triton.numpy_arguments import adapted
 from wavelane.frontends.triton.patches import Function, Patches
 from wavelane.frontends.triton.session import Binary, Session, current_session
+from wavelane.frontends.triton.source_files import patch_cache_key
 
 # Each autotuner's choices, by what they were timed on.
 _choices = weakref.WeakKeyDictionary[Any, dict[object, dict[Any, Any]]]()
@@ -29,6 +30,7 @@ def patch_triton(patches: Patches) -> None:
     patches.wrap(Autotuner, "_bench", _try_configuration)
     patches.set(Autotuner, "check_disk_cache", _tune_without_disk)
     patch_benchmarks(patches)
+    patch_cache_key(patches)
 
 
 def _load(load: Function, compiled: Any) -> None:
