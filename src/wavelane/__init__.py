@@ -10,7 +10,19 @@ from wavelane.results import Progress, RunResult
 
 if TYPE_CHECKING:
     from wavelane.report.comparison import compare
-    from wavelane.runtime import Buffer, Gpu, Kernel, Local, Module, Profile
+    from wavelane.runtime import (
+        Buffer,
+        Event,
+        Gpu,
+        Kernel,
+        Local,
+        Module,
+        Operation,
+        Profile,
+        Queue,
+        SparseBuffer,
+        Timeline,
+    )
     from wavelane.runtime.debugging import Debugger
     from wavelane.sweeps import SweepTable, sweep
 
@@ -19,6 +31,7 @@ __all__ = [
     "CheckResult",
     "Debugger",
     "Error",
+    "Event",
     "Finding",
     "Gpu",
     "Hang",
@@ -28,10 +41,14 @@ __all__ = [
     "Local",
     "Module",
     "Occupancy",
+    "Operation",
     "Profile",
     "Progress",
+    "Queue",
     "RunResult",
+    "SparseBuffer",
     "SweepTable",
+    "Timeline",
     "Unsupported",
     "compare",
     "sweep",

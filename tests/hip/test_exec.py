@@ -216,3 +216,68 @@ def test_conversions_of_halves_agree_with_numpy():
 )
 def test_bad_input(arguments, phrase):
     wavelane("exec", *arguments).assert_refused(phrase)
+
+
+STREAMS = """
+    def new(create, *flags):
+        handle = c_void_p()
+        assert create(byref(handle), *flags) == 0
+        return handle
+
+    def milliseconds(work):
+        start, stop, elapsed = new(hip.hipEventCreate), new(hip.hipEventCreate), ctypes.c_float()
+        hip.hipEventRecord(start, None)
+        work()
+        hip.hipEventRecord(stop, None)
+        assert hip.hipEventSynchronize(stop) == hip.hipEventElapsedTime(byref(elapsed), start, stop) == 0
+        return elapsed.value
+
+    first, second = new(hip.hipStreamCreate), new(hip.hipStreamCreate)
+    x, y = allocate(1 << 24), allocate(256)
+"""
+
+
+def test_streams_overlap_under_profile_and_the_null_stream_orders_them():
+    script = """
+    for streams in ([first], [first, second], [first, first], [first, None, second]):
+        print(milliseconds(lambda: [launch("slow", x, stream=each) for each in streams]))
+    """
+    outcome = execute(STREAMS + script, "--profile", "--html", "page.html", "--trace", "trace").succeeded()
+    alone, beside, in_order, through_null = map(float, outcome.out.split())
+    assert [beside / alone, in_order / alone, through_null / alone] == pytest.approx([1, 2, 3], rel=0.1)
+    assert "stream 2" in Path("page.html").read_text()
+    assert b"null stream" in Path("trace").read_bytes()
+
+
+def test_a_copy_takes_the_link_s_time_and_hides_behind_a_kernel():
+    script = """
+    pinned = new(hip.hipHostMalloc, c_size_t(1 << 24), 0)
+    copy = lambda size: hip.hipMemcpyHtoDAsync(x, pinned, c_size_t(size), first)
+    print(milliseconds(lambda: copy(1 << 24)), milliseconds(lambda: launch("slow", y, stream=second)))
+    print(milliseconds(lambda: [copy(1 << 20), launch("slow", y, stream=second)]))
+    """
+    copy, kernel, both = map(float, execute(STREAMS + script, "--profile").succeeded().out.split())
+    assert 0.8 * 15.75 < (1 << 24) / copy / 1e6 < 15.75  # GB/s of PCIe 3.0 x16
+    assert kernel > copy / 16
+    assert both == pytest.approx(kernel, rel=0.05)
+
+
+def test_queued_work_is_done_for_a_program_that_never_waits():
+    script = """
+    import time
+    flag = new(hip.hipHostMalloc, c_size_t(4), 0)
+    launch("count", flag, stream=first)
+    while not c_int.from_address(flag.value).value:
+        time.sleep(0.01)
+    launch("count", flag, stream=second)
+    """
+    assert "2 kernel launches" in execute(STREAMS + script, "--profile").succeeded().err
+
+
+def test_a_queued_fault_is_the_error_of_the_next_wait():
+    script = """
+    print(launch("copy", c_void_p(), x, stream=first), hip.hipStreamSynchronize(first))
+    """
+    outcome = execute(STREAMS + script, "--profile").succeeded()
+    assert outcome.out.split() == ["0", str(ILLEGAL_ADDRESS)]
+    assert "through a null pointer" in outcome.err

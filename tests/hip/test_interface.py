@@ -65,6 +65,11 @@ def test_built_by_hipcc(by_hipcc, chip, described, tmp_path):
 
 
 @needs_hipcc
+def test_every_case_holds_when_streams_are_timed_queues(by_hipcc, tmp_path):
+    assert_all_pass(run_cases(tmp_path, "vega64", [by_hipcc], "--profile"), "Vega 64|gfx900|64|64|8|")
+
+
+@needs_hipcc
 def test_a_chip_that_the_program_has_no_code_for(by_hipcc, tmp_path):
     outcome = run_cases(tmp_path, "mi300x", [by_hipcc, "arguments_and_shapes"])
     assert "holds no code for gfx942, only for gfx1030, gfx900 (hipErrorNoBinaryForGpu)" in outcome.err

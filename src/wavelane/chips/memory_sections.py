@@ -19,9 +19,14 @@ class Coalescer:
 
 @dataclass(frozen=True)
 class Tlb:
-    entries: int = count(most=1024)
-    fragment: int = power_of_two(least=4096, most=1 << 30, is_size=True)
-    miss_latency: int = cycles()
+    entries: int = count(most=1024)  # of each CU's
+    fragment: int = power_of_two(least=4096, most=1 << 30, is_size=True)  # that an entry covers
+    host_fragment: int = power_of_two(least=4096, most=1 << 30, is_size=True)  # in the host's memory
+    miss_latency: int = cycles()  # to the TLB that the CUs share
+    shared_entries: int = count(most=1 << 20)
+    shared_ways: int = count(most=256)
+    walkers: int = count(most=4096)
+    walk_ns: float = nanoseconds()  # through the page table
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """How many work-groups of a kernel a chip holds at once, and what stops it from holding more."""
 
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -91,7 +92,7 @@ def waves_per_simd(chip: Chip, wave_size: int, vgprs: int, sgprs: int) -> dict[L
     return {
         Limiter.WAVE_SLOTS: simd.wave_slots,
         Limiter.VGPRS: simd.vgpr_file // vgpr_bytes(chip, wave_size, vgprs),
-        Limiter.SGPRS: simd.sgprs // _allocated(sgprs, simd.sgpr_granule),
+        Limiter.SGPRS: simd.sgprs // sgprs_taken(chip, sgprs),
     }
 
 
@@ -100,6 +101,18 @@ def vgpr_bytes(chip: Chip, wave_size: int, vgprs: int) -> int:
     # A granule is the same number of bytes whatever the wave size.
     granule_bytes = chip.hardware.simd.vgpr_granule * chip.target.default_wave_size * _REGISTER_BYTES
     return _allocated(vgprs * wave_size * _REGISTER_BYTES, granule_bytes)
+
+
+def usable_hosts(cus: int, host_cus: int, mask: Collection[int] | None) -> Sequence[int]:
+    """The first CU of each run of `host_cus` that lies wholly within a queue's mask."""
+    firsts = range(0, cus, host_cus)
+    if mask is None:
+        return firsts
+    return [first for first in firsts if all(first + place in mask for place in range(host_cus))]
+
+
+def sgprs_taken(chip: Chip, sgprs: int) -> int:
+    return _allocated(sgprs, chip.hardware.simd.sgpr_granule)
 
 
 def _blocks(amount: int, block: int) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from wavelane.chips import compute_sections, memory_sections
+from wavelane.chips import compute_sections, memory_sections, system_sections
 from wavelane.chips.fields import count, flag, text
 
 
@@ -37,6 +37,12 @@ class Hardware:
     l2: memory_sections.L2
     infinity_cache: memory_sections.InfinityCache
     memory: memory_sections.Memory
+    queues: system_sections.Queues
+    dma: system_sections.Dma
+    pcie: system_sections.Pcie
+    paging: system_sections.Paging
+    power: system_sections.Power
+    energy: system_sections.Energy
 
 
 class Key(NamedTuple):

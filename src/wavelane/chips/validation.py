@@ -67,6 +67,12 @@ def _check_consistency(hardware: Hardware) -> None:
         raise InputError(f"lds.per_group must not exceed lds.per_cu, which is {hardware.lds.per_cu}")
     if hardware.memory.refresh_ns >= hardware.memory.refresh_interval_ns:
         raise InputError("memory.refresh_ns must be less than memory.refresh_interval_ns")
+    if hardware.tlb.shared_entries < hardware.tlb.shared_ways:
+        raise InputError(f"tlb.shared_entries must be at least tlb.shared_ways, {hardware.tlb.shared_ways}")
+    if hardware.power.lowest_mhz >= hardware.power.full_voltage_mhz:
+        raise InputError("power.lowest_mhz must be less than power.full_voltage_mhz")
+    if hardware.power.idle_watts >= hardware.power.limit_watts:
+        raise InputError(f"power.limit_watts must exceed power.idle_watts, {hardware.power.idle_watts:g}")
 
 
 def _check_caches(hardware: Hardware) -> None:

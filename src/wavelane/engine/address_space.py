@@ -29,7 +29,9 @@ class Mapping:
     writable: bool
     label: str
     is_freed: bool = False
+    is_retired: bool = False  # freed, but kept for work that was queued before
     stands_for_missing_service: bool = False
+    gap: int = 0  # bytes from its start on that are reserved, but have no memory
     unwritten: Unwritten | None = None  # None once all of it counts as having a value
 
     @property
@@ -86,17 +88,19 @@ class AddressSpace:
 
     @contextlib.contextmanager
     def hiding(self, mappings: Sequence[Mapping]) -> Iterator[None]:
+        mappings = [mapping for mapping in mappings if not mapping.is_freed]
         for mapping in mappings:
             self._remove(mapping)
         try:
             yield
         finally:
             for mapping in mappings:
-                self._insert(mapping)
+                if not mapping.is_freed:
+                    self._insert(mapping)
 
     def nearest(self, address: int) -> Mapping | None:
         def distance(mapping: Mapping) -> int:
-            return max(mapping.start - address, address - mapping.end + 1, 0)
+            return max(mapping.start - address, address - mapping.end - mapping.gap + 1, 0)
 
         return min((*self._mappings, *self._freed), key=distance, default=None)
 

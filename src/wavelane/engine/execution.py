@@ -59,6 +59,7 @@ class Execution:
         self._slice = _FIRST_SLICE
         self._finished_at_last_look = 0
         self._stall_start, self._tolerated_stall, self._polls_before_stall = 0, _FIRST_STALL, 0
+        self.has_written = False  # before a standstill
 
     @property
     def instructions(self) -> int:
@@ -69,6 +70,8 @@ class Execution:
         return sum(worker.state.finished for worker in self.workers)
 
     def run(self, report_progress: Callable[[], None]) -> None:
+        """After spinning waves have brought it to a standstill, it can be called again."""
+        self._stall_start, self._tolerated_stall, self.has_written = self.instructions, _FIRST_STALL, False
         try:
             self._run(report_progress)
         finally:
@@ -196,6 +199,7 @@ class Execution:
     def _spins(self, worker: Worker, group: Group) -> bool:
         """Whether a group comes back to the very same state without writing anything that others could
         see."""
+        self.has_written |= any(each.context.wrote for each in self.workers)
         worker.context.wrote, worker.state.is_probing = 0, True
         remembered = b""
         try:

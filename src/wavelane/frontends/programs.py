@@ -10,13 +10,15 @@ from typing import Any
 
 from wavelane.errors import Unsupported
 from wavelane.findings import CheckResult, Finding, Related
+from wavelane.profiles.schedule import Schedule
 from wavelane.results import Launched, RunResult
+from wavelane.storage import write_output
 
 VARIABLE = "WAVELANE_EXEC"  # `triton/startup/sitecustomize.py` knows this name too
 FORMAT = 1
 _STARTUP = Path(__file__).parent / "triton/startup"
 _PACKAGE_ROOT = Path(__file__).parents[2]
-_RECORDS = "launches-*.jsonl"
+_RECORDS, _SCHEDULES = "launches-*.jsonl", "schedule-*.json"
 
 
 @dataclass(frozen=True)
@@ -51,17 +53,28 @@ def settings() -> Settings:
     return Settings(**told["settings"])
 
 
-def record(settings: Settings, result: RunResult) -> None:
+def record(settings: Settings, result: RunResult, seconds: float | None = None) -> None:
     """At once and to a file of the process's own, so that a crash or a fork loses nothing."""
     launched = Launched(
         result.kernel,
-        getattr(result, "seconds", None),
+        seconds or getattr(result, "seconds", None),
         getattr(result, "bottleneck", None),
         getattr(result, "sampling", None) is not None,
     )
     findings = [finding.to_dict() for finding in result.findings] if isinstance(result, CheckResult) else []
     with Path(settings.folder, _RECORDS.replace("*", str(os.getpid()))).open("a") as file:
         file.write(json.dumps({"launch": launched, "findings": findings}) + "\n")
+
+
+def record_schedule(settings: Settings, device: int, schedule: Schedule) -> None:
+    name = _SCHEDULES.replace("*", f"{os.getpid()}-{device}")
+    write_output(Path(settings.folder, name), json.dumps(schedule.to_dict()).encode())
+
+
+def recorded_schedules(folder: Path) -> list[Schedule]:
+    """One for each device of each process that has used HIP and ended in order. The longest comes first."""
+    schedules = [Schedule.from_dict(json.loads(file.read_text())) for file in sorted(folder.glob(_SCHEDULES))]
+    return sorted(schedules, key=lambda each: -each.seconds)
 
 
 def recorded(folder: Path) -> tuple[list[Launched], list[Finding]]:

@@ -58,4 +58,5 @@ def properties_of(chip: Chip) -> Properties:
         clock_rate=round(chip.clock_mhz * 1000),
         memory_clock_rate=round(hardware.memory.gb_per_s * 1e6 * 8 / bus_width / 2),
         memory_bus_width=bus_width,
+        is_integrated=int(hardware.pcie.shares_memory),
     )

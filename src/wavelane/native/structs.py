@@ -177,7 +177,14 @@ def _store(address: int, value: Any) -> None:
     ctypes.c_int64.from_address(address).value = value or 0
 
 
-_hints = functools.cache(typing.get_type_hints)
+@functools.cache
+def _hints(owner: type) -> dict[str, Any]:
+    """A record may name any other of its package, even one whose file imports its own."""
+    package = owner.__module__.rpartition(".")[0]
+    siblings = {
+        each.__name__: each for each in Struct.__subclasses__() if each.__module__.startswith(package)
+    }
+    return typing.get_type_hints(owner, localns=siblings)
 
 
 def _without_none(kind: Any) -> Any:

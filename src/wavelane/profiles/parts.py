@@ -158,3 +158,17 @@ class Problem:
     weight: float  # roughly the share of the time that it explains
     pc: int | None = None
     place: Place | None = None
+
+
+@dataclass(frozen=True)
+class Power:
+    joules: float  # of one launch at the boost clock
+    watts: float  # over its `seconds`
+    limit_watts: float
+    # Once the launch has been repeated back to back for long enough for the governor to settle.
+    sustained_clock_mhz: float
+    sustained_seconds: float
+    sustained_watts: float
+    is_estimate: bool  # no power was measured on this chip
+    joules_by_part: Mapping[str, float]
+    activity: Mapping[str, float]  # the events of the chip file's [energy]

@@ -15,12 +15,13 @@ from wavelane.profiles.record import Measurements
 _DECISIVE = 0.3
 _WORTH_NAMING = 0.15
 _SATURATED = 0.6
-_MEMORY_PATH = ("vector cache", "array cache", "L2", "Infinity Cache", "DRAM")
+_MEMORY_PATH = ("vector cache", "array cache", "L2", "Infinity Cache", "DRAM", "PCIe", "page faults")
 _ARITHMETIC = ("vector ALU", "transcendental", "FP64", "matrix")
 _ISSUE_REASONS = ("issuing", "dependency", "busy pipe", "lost arbitration")
 _SUBJECTS = {
     "DRAM": "DRAM",
     "dispatch": "the dispatcher",
+    "PCIe": "the link to the host's memory",
     **{unit: f"the {unit} pipe" for unit in ("transcendental", "FP64", "matrix")},
 }
 _LIFTABLE_LIMITERS = ("VGPRs", "SGPRs", "LDS", "barriers")
@@ -51,6 +52,7 @@ class _Rules:
     def __init__(self, profile: Measurements) -> None:
         self._profile, self._blamed = profile, blame(profile.by_instruction)
         self._used = sum(load.waves > 0 for load in profile.by_cu) / len(profile.by_cu)
+        self._faulting = profile.utilisation.get("page faults", 0)
         self._busiest = max(profile.utilisation, key=profile.utilisation.__getitem__)
 
     def particular(self) -> Iterator[Problem]:
@@ -58,6 +60,8 @@ class _Rules:
             yield from rule()
         yield from self._chase()
         yield from self._occupancy()
+        if 0 < self._faulting < _SATURATED:
+            yield self._faults()
 
     def _share(self, instruction: InstructionProfile, *reasons: str) -> float:
         """Of all the waves' time, that for which an instruction is to blame."""
@@ -90,7 +94,7 @@ class _Rules:
         groups, idle = math.prod(profile.launch.groups), sum(load.waves == 0 for load in profile.by_cu)
         if idle and groups < profile.occupancy.groups:
             sentence = f"{idle} of {len(profile.by_cu)} CUs get no work from a grid of {groups:,}"
-            yield Problem("too few groups", sentence, 1 - self._used)
+            yield Problem("too few groups", sentence, (1 - self._used) * (1 - self._faulting))
         elif groups < profile.occupancy.groups:
             # Every CU has work, so this is only why something else shows.
             sentence = (
@@ -196,6 +200,13 @@ class _Rules:
             )
             yield Problem("low occupancy", sentence, room)
 
+    def _faults(self) -> Problem:
+        counters = self._profile.counters
+        cure = "it does not all fit the device" if counters["PAGE_EVICTIONS"] else "prefetch it"
+        faults = f"{counters['PAGE_FAULTS']:,} faults on managed memory"
+        sentence = f"{self._faulting:.0%} of the time goes to {faults}; {cure}"
+        return self._problem("page faults", sentence, self._faulting, lambda each: each.latency)
+
     def launch(self) -> Iterator[Problem]:
         share = 1 - (self._profile.kernel_seconds + self._profile.write_back_seconds) / self._profile.seconds
         if share >= _SATURATED:
@@ -236,6 +247,10 @@ class _Rules:
             sentence = f"DRAM runs at {dram:.0%} of its rate, and the Infinity Cache before it at {share:.0%}"
             return self._problem("DRAM", sentence, share, lambda each: each.l2_misses)
         sentence = f"{_SUBJECTS.get(unit, f'the {unit}')} runs at {share:.0%} of its peak rate"
+        if unit == "page faults":
+            return self._faults()
+        if unit == "PCIe":
+            return self._problem(unit, sentence, share, lambda each: each.latency)
         if unit in ("dispatch", "instruction cache"):
             return Problem(unit, sentence, share)
         if unit in ("Infinity Cache", "DRAM"):

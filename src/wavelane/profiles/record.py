@@ -18,6 +18,7 @@ from wavelane.profiles.parts import (
     Lifetimes,
     MemoryLevel,
     OccupancyOverTime,
+    Power,
     Problem,
     Sampling,
     WhatIf,
@@ -51,6 +52,7 @@ class Measurements(RunResult):
     by_cu: tuple[CuLoad, ...] = field(repr=False)
     occupancy_over_time: OccupancyOverTime = field(repr=False)
     sampling: Sampling | None = None  # None if the whole launch was simulated
+    power: Power | None = field(default=None, repr=False)  # a stored profile may have none
 
     @property
     def lane_utilisation(self) -> float:

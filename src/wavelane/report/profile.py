@@ -9,7 +9,7 @@ from wavelane.profiles.lines import blame
 from wavelane.profiles.parts import Place, Problem, WhatIf
 from wavelane.profiles.record import ProfileRecord
 from wavelane.profiles.source_lines import source_text
-from wavelane.report.quantities import quantity, short_place
+from wavelane.report.quantities import energy, quantity, short_place
 from wavelane.report.run import printed_lines, shaped, title_line
 from wavelane.report.terminal import (
     WIDTH,
@@ -54,6 +54,7 @@ def _heading(profile: ProfileRecord) -> Iterator[Line]:
         "executed": f"{counted(profile.instructions, 'wave-instruction')}, "
         f"with {profile.lane_utilisation:.0%} of {launch.wave_size} lanes active",
         "occupancy": profile.occupancy.summary,
+        "power": _power(profile),
         "changed": ", ".join(f"{key}={value}" for key, value in profile.chip.overrides.items()),
     }
     yield title_line(profile, profile.chip.title, profile.chip.target)
@@ -61,6 +62,16 @@ def _heading(profile: ProfileRecord) -> Iterator[Line]:
     for name, fact in facts.items():
         if fact:
             yield from wrapped([_label(name)], fact)
+
+
+def _power(profile: ProfileRecord) -> str:
+    if (power := profile.power) is None:
+        return ""
+    spent = f"{energy(power.joules)} at {power.watts:,.0f} W{' (estimate)' * power.is_estimate}"
+    if power.sustained_clock_mhz >= profile.clock_mhz:
+        return f"{spent}; sustains the boost clock"
+    each = quantity(power.sustained_seconds, "seconds")
+    return f"{spent}; repeated, it settles at {power.sustained_clock_mhz:,.0f} MHz and {each}"
 
 
 def _time(profile: ProfileRecord) -> Iterator[Line]:

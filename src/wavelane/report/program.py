@@ -18,7 +18,7 @@ class KernelTotal(NamedTuple):
     kernel: str
     launches: int
     seconds: float
-    bottleneck: str | None  # of its longest launch
+    bottleneck: str | None  # of its longest launch that ran alone at the boost clock
     is_sampled: bool
 
 
@@ -31,7 +31,7 @@ def totals_by_time(launches: Iterable[Launched]) -> list[KernelTotal]:
             kernel,
             len(own),
             sum(each.seconds or 0 for each in own),
-            max(own, key=lambda each: each.seconds or 0).bottleneck,
+            max(own, key=lambda each: (bool(each.bottleneck), each.seconds or 0)).bottleneck,
             any(each.is_sampled for each in own),
         )
         for kernel, own in by_kernel.items()
@@ -50,7 +50,7 @@ def time_lines(totals: Sequence[KernelTotal], chip_title: str) -> list[Line]:
             quantity(each.seconds, "seconds"),
             f"{each.seconds / whole:.1%}",
             quantity(each.seconds / each.launches, "seconds"),
-            f"{each.bottleneck}{' (sampled)' * each.is_sampled}",
+            f"{each.bottleneck or '-'}{' (sampled)' * each.is_sampled}",
         ]
         for each in totals
     ]

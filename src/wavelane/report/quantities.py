@@ -6,6 +6,7 @@ from wavelane.profiles.comparison import Kind
 from wavelane.profiles.parts import Place
 
 _TIME_UNITS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1.0}
+_ENERGY_UNITS = {"nJ": 1e-9, "µJ": 1e-6, "mJ": 1e-3, "J": 1.0}
 _SIZE_UNITS = {"B": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 << 40}
 
 
@@ -22,6 +23,10 @@ def quantity(value: float | str | None, kind: Kind) -> str:
         case "ratio":
             return f"{value:,.2f}x" if value >= 0.1 else f"{value:.2g}x"
     return f"{value:,.0f}"
+
+
+def energy(joules: float) -> str:
+    return _scaled(joules, _ENERGY_UNITS)
 
 
 def _scaled(value: float, units: Mapping[str, float]) -> str:

@@ -185,7 +185,8 @@ class Diagnosis:
         return None if address < _NULL_REACH else self._space.nearest(address)
 
     def label_of(self, mapping: address_space.Mapping) -> str:
-        return self._labels.get(mapping.start, mapping.label) + " that has been freed" * mapping.is_freed
+        is_gone = mapping.is_freed or mapping.is_retired
+        return self._labels.get(mapping.start, mapping.label) + " that has been freed" * is_gone
 
     def missing_service(self, address: int, pc: int) -> Unsupported | None:
         """The error for an access that was meant for something that the runtime does not provide."""
@@ -200,8 +201,12 @@ class Diagnosis:
         if nearest is None:
             return f"{_bytes(address)} from a null pointer" if address else "through a null pointer"
         label = self.label_of(nearest)
+        if 0 <= address - nearest.start < nearest.gap:
+            return f"in a page of {label} that is not mapped"
         if address < nearest.start:
             return f"{_bytes(nearest.start - address)} before the start of {label}"
+        if nearest.gap:
+            return f"{_bytes(address - nearest.end - nearest.gap)} past the end of {label}"
         if address == nearest.end:
             return f"the first {_bytes(size)} past the end of {label}"
         if address > nearest.end:

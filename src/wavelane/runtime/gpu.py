@@ -1,7 +1,7 @@
 """A simulated GPU."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ from wavelane.runtime.host_arrays import inspect_array
 from wavelane.runtime.launch import Device
 from wavelane.runtime.memory import Buffer, DeviceMemory
 from wavelane.runtime.module import Module
+from wavelane.runtime.queues import Event, Queue, Timeline
+from wavelane.runtime.sparse import SparseBuffer
 from wavelane.storage import read_input
 
 _ENGINES = ("auto", "handlers", "regions")
@@ -47,7 +49,7 @@ class Gpu:
             raise unknown_name("engine", str(engine), _ENGINES)
         self.threads = host_threads(threads)
         self.chip = load_chip(chip, overrides)
-        self._memory = DeviceMemory(self.chip.memory_bytes)
+        self._memory = DeviceMemory(self.chip)
         self._device = Device(self.chip, self._memory, self.threads, engine)
 
     def __repr__(self) -> str:
@@ -84,24 +86,53 @@ class Gpu:
         name = "the source" if file is None else str(file)
         return Module(self._device, load_code_objects(build.code_object, name, self.chip.target), build)
 
-    def alloc(self, shape: int | Sequence[int], dtype: DTypeLike) -> Buffer:
-        """Its contents are not defined."""
-        return self._memory.allocate(shape, dtype)
+    def alloc(self, shape: int | Sequence[int], dtype: DTypeLike, *, memory: str = "device") -> Buffer:
+        """Its contents are not defined.
 
-    def upload(self, array: ArrayLike) -> Buffer:
+        `memory` can also be "pinned", which stays on the host, or "managed", which moves to where it is used.
+        """
+        return self._memory.allocate(shape, dtype, memory)
+
+    def reserve(self, shape: int | Sequence[int], dtype: DTypeLike) -> SparseBuffer:
+        """Addresses alone. The buffer's `map` gives pages of them memory."""
+        return SparseBuffer(self._memory, shape, dtype)
+
+    def upload(self, array: ArrayLike, *, memory: str = "device") -> Buffer:
         try:
             values = np.asarray(array)
         except (TypeError, ValueError) as error:
             raise InputError(f"cannot upload that: {error}") from None
-        buffer = self.alloc(
-            values.shape, values.dtype if values.dtype.isnative else values.dtype.newbyteorder("=")
-        )
-        buffer.write(values)
+        dtype = values.dtype if values.dtype.isnative else values.dtype.newbyteorder("=")
+        buffer = self.alloc(values.shape, dtype, memory=memory)
+        buffer.initialise(values)
         return buffer
 
-    def flush_caches(self) -> None:
-        """Let the next profile find the chip's caches cold."""
+    def queue(
+        self, priority: str = "normal", *, cus: Iterable[int] | None = None, name: str | None = None
+    ) -> Queue:
+        """`priority` is "low", "normal" or "high". `cus` limits its kernels to those CUs."""
         with self._memory.lock:
+            return Queue(self._device.backlog, priority, cus, name)
+
+    def event(self) -> Event:
+        with self._memory.lock:
+            return Event(self._device.backlog)
+
+    def timeline(self, *, progress: Callable[[float], None] | None = None) -> Timeline:
+        """What is queued inside its `with` block is timed together. `progress` gets the simulated seconds."""
+        with self._memory.lock:
+            return Timeline(self._device.backlog, progress)
+
+    def wait(self) -> None:
+        """For all queues."""
+        with self._memory.lock:
+            self._device.backlog.finish()
+
+    def flush_caches(self) -> None:
+        """Let the next profile or timeline find the chip's caches cold."""
+        with self._memory.lock:
+            if self._device.backlog.processor:
+                raise InputError("cannot flush the caches inside a timeline")
             self._device.profiler.flush_caches()
 
     def address(self, array: Any) -> int:

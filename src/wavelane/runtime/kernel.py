@@ -113,19 +113,14 @@ class Kernel:
         from wavelane.runtime.timed_launch import TimedLaunch, checked_trace
         from wavelane.timing.sampling.simulation import SampleRequest
 
-        chip, trace = self._device.chip, checked_trace(trace_cus, trace_cycles, self._device.chip.cus)
+        trace = checked_trace(trace_cus, trace_cycles, self._device.chip.cus)
         request = Request(groups, group_size, args, lds, stack, offset, self._vgpr_block(dynamic_vgprs))
-
-        def occupancy(launch: Launch) -> Occupancy:
-            return occupancy_of(
-                self._info, chip, usage_of(self._info, group_size, launch.lds_size, request.vgpr_block)
-            )
 
         plain = self._launcher(request, is_observed=False)
         timed = TimedLaunch(
             lambda: self._launch(request, is_observed=True),
             self._code,
-            occupancy,
+            lambda launch: self._occupancy_of(launch, request),
             max_instructions,
             progress,
             SampleRequest(plain.program, plain.tiering, self._device.threads, needs_outputs=outputs)
@@ -183,6 +178,7 @@ class Kernel:
         suppressions, block = parse_suppressions(suppress), self._vgpr_block(dynamic_vgprs)
         request = Request(groups, group_size, args, lds, stack, offset, block, assumes_writes=not check)
         # All memory stays pinned between restarts too, since each writes its snapshot back.
+        self._device.memory.settle()
         with self._device.memory.pinned():
             machine = Machine(
                 lambda: self._launch(request, is_observed=True),
@@ -217,6 +213,21 @@ class Kernel:
         """How many waves a SIMD holds, what limits them, and what would gain one."""
         lds_size = self._info.descriptor.lds_size + whole_number(lds, "lds", least=0)
         usage = usage_of(self._info, group_size, lds_size, self._vgpr_block(dynamic_vgprs))
+        return occupancy_of(self._info, self._device.chip, usage)
+
+    def prepared(
+        self, device: Device, request: Request, dynamic_vgprs: int | None, *, is_observed: bool
+    ) -> tuple[Launch, Occupancy]:
+        """For a queue of `device`."""
+        if device is not self._device:
+            raise InputError(f"{self.name} was loaded on another Gpu")
+        request = request._replace(vgpr_block=self._vgpr_block(dynamic_vgprs))
+        launch = self._launch(request, is_observed=is_observed)
+        launch.require_feasible()
+        return launch, self._occupancy_of(launch, request)
+
+    def _occupancy_of(self, launch: Launch, request: Request) -> Occupancy:
+        usage = usage_of(self._info, request.group_size, launch.lds_size, request.vgpr_block)
         return occupancy_of(self._info, self._device.chip, usage)
 
     def _vgpr_block(self, asked: int | None) -> int:

@@ -1,8 +1,9 @@
 """One launch of a kernel: its memory, its entry state, and running it."""
 
+import contextlib
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -31,6 +32,7 @@ from wavelane.semantics import find_definition
 
 if TYPE_CHECKING:
     from wavelane.runtime.profiling import Profiler
+    from wavelane.runtime.queues.backlog import Backlog
 
 DEFAULT_STACK = 16 * 1024
 _MOST_IDLE_SETUPS = 8
@@ -63,14 +65,22 @@ class Device:
 
         return Profiler(self.chip)
 
+    @functools.cached_property
+    def backlog(self) -> "Backlog":
+        from wavelane.runtime.queues.backlog import Backlog
 
-class Runner(Protocol):
-    """Takes a launch to its end, or raises."""
+        return Backlog(self)
 
+
+class Worked(Protocol):
     workers: list[Worker]
 
     @property
     def instructions(self) -> int: ...
+
+
+class Runner(Worked, Protocol):
+    """Takes a launch to its end, or raises."""
 
     @property
     def finished_groups(self) -> int: ...
@@ -129,23 +139,51 @@ class Launch:
             len(self._arguments.kernarg),
         )
         self._cleanups: list[Callable[[], object]] = []
+        self._is_beside_others = False
 
     def __enter__(self) -> "Launch":
+        self._device.memory.settle()
         self._pinned = self._device.memory.pinned()
         self._pinned.__enter__()
         try:
-            self._prepare()
+            self._prepare(self._cleanups)
         except BaseException:
             self._release()
             raise
         return self
 
-    def _prepare(self) -> None:
+    def require_feasible(self) -> None:
+        """Raise now what entering would."""
+        with self._device.memory.lock:
+            self.launcher.give_back(self.launcher.take_setup(self._group_shape))
+
+    @contextlib.contextmanager
+    def beside_others(self, freed: Sequence[Mapping]) -> Iterator[None]:
+        """Enter it without holding memory still. It sees neither `freed` nor what other launches own."""
+        memory, protections, own = self._device.memory, list[Callable[[], object]](), []
+        try:
+            with memory.pinned(), memory.space.hiding([*freed, *memory.of_launches]):
+                owners, before = memory.owners(), set(memory.space.mappings)
+                try:
+                    self._prepare(protections)
+                finally:
+                    _undo(protections)
+                own = [mapping for mapping in memory.space.mappings if mapping not in before]
+            memory.of_launches += own
+            self._is_beside_others = True
+            yield
+            del owners
+        finally:
+            with memory.lock:
+                memory.of_launches[:] = [mapping for mapping in memory.of_launches if mapping not in own]
+                _undo(self._cleanups)
+
+    def _prepare(self, protections: list[Callable[[], object]]) -> None:
         memory, setup = self._device.memory, self.launcher.take_setup(self._group_shape)
         self._cleanups.append(functools.partial(self.launcher.give_back, setup))
         self.dispatch, self.resident_groups = setup.dispatch, setup.resident_groups
         # The arguments' names, by the start of their mapping.
-        self.labels = _protect_arguments(self._arguments, memory, self._cleanups)
+        self.labels = _protect_arguments(self._arguments, memory, protections)
         if self._request.assumes_writes:
             memory.assume_written(self.labels)
         groups_at_once = min(self.resident_groups, math.prod(self._geometry.groups))
@@ -168,8 +206,7 @@ class Launch:
 
     def _release(self) -> None:
         try:
-            while self._cleanups:
-                self._cleanups.pop()()
+            _undo(self._cleanups)
         finally:
             self._pinned.__exit__(None, None, None)
 
@@ -181,8 +218,17 @@ class Launch:
             self._release()
 
     def explain(self, stopped: WaveError) -> Error:
-        transcript = self._services.transcript(self._code)
-        return with_output(self.diagnosis.error(stopped, transcript.assertions), transcript.text)
+        transcript, protections = self._services.transcript(self._code), list[Callable[[], object]]()
+        try:
+            if self._is_beside_others:  # the message says what is read-only to this launch
+                _protect_arguments(self._arguments, self._device.memory, protections)
+            return with_output(self.diagnosis.error(stopped, transcript.assertions), transcript.text)
+        finally:
+            _undo(protections)
+
+    def hang(self, standstill: StandstillError, instructions: int) -> Error:
+        hang = self.diagnosis.hang(standstill, instructions)
+        return with_output(hang, self._services.transcript(self._code).text)
 
     @property
     def printed(self) -> str:
@@ -208,14 +254,16 @@ class Launch:
         return [window for window in self.dispatch.windows if window.start not in passing]
 
     def run(self, max_instructions: int | None, progress: Callable[[Progress], None] | None) -> RunResult:
-        execution = Execution(
+        return self.complete(self.execution(max_instructions), progress)
+
+    def execution(self, max_instructions: int | None) -> Execution:
+        return Execution(
             self.dispatch,
             self.launcher.tiering,
             threads=self._device.threads,
             resident_groups=self.resident_groups,
             max_instructions=instruction_limit(max_instructions),
         )
-        return self.complete(execution, progress)
 
     def complete(self, execution: Runner, progress: Callable[[Progress], None] | None) -> RunResult:
         def report() -> None:
@@ -227,11 +275,10 @@ class Launch:
         try:
             execution.run(report)
         except StandstillError as standstill:
-            hang = self.diagnosis.hang(standstill, execution.instructions)
-            raise with_output(hang, self._services.transcript(self._code).text) from None
-        return self._result(execution)
+            raise self.hang(standstill, execution.instructions) from None
+        return self.result(execution)
 
-    def _result(self, execution: Runner) -> RunResult:
+    def result(self, execution: Worked) -> RunResult:
         transcript = self._services.transcript(self._code)
         contexts = [worker.context for worker in execution.workers]
         mnemonics = frozenset[str]().union(*(worker.mnemonics_reached() for worker in execution.workers))
@@ -250,6 +297,11 @@ class Launch:
 def _inexact(mnemonics: frozenset[str], target: Target) -> dict[str, str]:
     definitions = {mnemonic: find_definition(mnemonic, target) for mnemonic in sorted(mnemonics)}
     return {mnemonic: each.inexact for mnemonic, each in definitions.items() if each and each.inexact}
+
+
+def _undo(cleanups: list[Callable[[], object]]) -> None:
+    while cleanups:
+        cleanups.pop()()
 
 
 def instruction_limit(max_instructions: int | None) -> int | None:

@@ -1,21 +1,26 @@
 """Device memory: the host arrays that are mapped into it, and `Buffer`."""
 
 import contextlib
+import itertools
 import math
 import operator
 import threading
 import weakref
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from wavelane.chips import Chip
 from wavelane.engine.address_space import AddressSpace, Mapping
 from wavelane.engine.unwritten import Unwritten
-from wavelane.errors import InputError
+from wavelane.errors import InputError, unknown_name
 from wavelane.runtime.host_arrays import Extent, HostArray, extent_of, require_plain_data
+from wavelane.timing.homes import Homes, Side
+
+KINDS = ("device", "pinned", "managed")
 
 
 class Part(NamedTuple):
@@ -25,6 +30,7 @@ class Part(NamedTuple):
     size: int
     writable: bool
     label: str
+    gap: int = 0  # see `Mapping`
 
 
 @dataclass
@@ -33,7 +39,7 @@ class _Tenant:
     extent: Extent
     address: int
     mappings: list[Mapping]
-    is_allocated: bool = False
+    taken: int = 0  # bytes of the chip's memory
 
     def is_still(self, owner: Any) -> bool:
         """A tensor's storage can move or grow, and an id can pass to another object."""
@@ -43,15 +49,56 @@ class _Tenant:
         return (extent.host, extent.size) == (self.extent.host, self.extent.size)
 
 
+class Backlog(Protocol):
+    """Queued work, which may still use the memory."""
+
+    @property
+    def oldest(self) -> int | None: ...
+
+    def settle(self) -> None: ...
+
+
 class DeviceMemory:
     """Memory stays mapped for as long as its owner lives on the host."""
 
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, chip: Chip) -> None:
         self.space = AddressSpace()
         self.lock = threading.RLock()
-        self._capacity, self._allocated = capacity, 0
+        self._capacity, self._allocated = chip.memory_bytes, 0
         self._tenants: dict[int, _Tenant] = {}
         self.kept_alive: set[Buffer] = set()
+        self.homes = Homes(chip, lambda: self._capacity - self._allocated)
+        self._has_one_memory = chip.hardware.pcie.shares_memory
+        self.backlogs: list[Backlog] = []
+        self.next_number = itertools.count().__next__  # orders packets and frees
+        self._retired: list[tuple[int, Any]] = []  # freed owners, which packets before that number may use
+        self.of_launches: list[Mapping] = []  # the private mappings of those that run side by side
+
+    def settle(self) -> None:
+        """Before the host looks at memory, or launches outside a queue."""
+        for backlog in self.backlogs:
+            backlog.settle()
+
+    def owners(self) -> list[Any]:
+        with self.lock:
+            return [tenant.owner() for tenant in self._tenants.values()]
+
+    def retire(self, owner: Any) -> None:
+        """Release it once the work that is queued now is over."""
+        with self.lock:
+            for mapping in self._tenants[id(owner)].mappings:
+                mapping.is_retired = True
+            self._retired.append((self.next_number(), owner))
+            self.release_retired()
+
+    def retired_mappings(self) -> list[Mapping]:
+        return [mapping for _, owner in self._retired for mapping in self._tenants[id(owner)].mappings]
+
+    def release_retired(self) -> None:
+        numbers = [backlog.oldest for backlog in self.backlogs] if self._retired else []
+        oldest = min((number for number in numbers if number is not None), default=math.inf)
+        while self._retired and self._retired[0][0] < oldest:
+            self.release(id(self._retired.pop(0)[1]))
 
     def address_of(self, array: HostArray) -> int:
         return self._tenant(array.owner).address + array.offset
@@ -69,7 +116,7 @@ class DeviceMemory:
             part = Part(0, extent.size, extent.writable, "a host array")
             return self.map(owner, self.space.reserve(extent.size), [part])
 
-    def map(self, owner: Any, address: int, parts: Sequence[Part]) -> _Tenant:
+    def map(self, owner: Any, address: int, parts: Sequence[Part], taken: int = 0) -> _Tenant:
         with self.lock:
             self.release(id(owner))
             extent = extent_of(owner)
@@ -84,13 +131,17 @@ class DeviceMemory:
                 )
                 for part in parts
             ]
-            self._tenants[id(owner)] = _Tenant(weakref.ref(owner), extent, address, mappings)
+            for mapping, part in zip(mappings, parts, strict=True):
+                mapping.gap = part.gap
+            self._tenants[id(owner)] = _Tenant(weakref.ref(owner), extent, address, mappings, taken)
+            self._allocated += taken
             return self._tenants[id(owner)]
 
     def release(self, owner_id: int, *, remember: bool = True) -> None:
         with self.lock:
             if tenant := self._tenants.pop(owner_id, None):
-                self._allocated -= tenant.extent.size * tenant.is_allocated
+                self._allocated -= tenant.taken
+                self.homes.forget(tenant.address)
                 for mapping in tenant.mappings:
                     self.space.unmap(mapping, remember=remember)
 
@@ -112,38 +163,61 @@ class DeviceMemory:
             if mapping.unwritten and (mapping.start in arguments or mapping.start in exposed):
                 mapping.unwritten = None
 
-    def allocate(self, shape: int | Sequence[int], dtype: DTypeLike) -> "Buffer":
-        try:
-            lengths = [
-                operator.index(length) for length in (shape if isinstance(shape, Sequence) else [shape])
-            ]
-            element = np.dtype(dtype)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"cannot allocate the shape {shape!r} of {dtype!r}: {error}") from None
-        require_plain_data(element)
-        size = math.prod(lengths) * element.itemsize
+    def require_free(self, size: int) -> None:
+        """Managed pages make way."""
+        if size > self.homes.free_bytes():
+            if self._retired:
+                self.settle()
+            with self.pinned():
+                free = self.homes.free_bytes()
+            if size > free:
+                raise InputError(f"cannot allocate {size:,} bytes: the chip has {free:,} free")
+
+    def allocate(self, shape: int | Sequence[int], dtype: DTypeLike, kind: str = "device") -> "Buffer":
+        if kind not in KINDS:
+            raise unknown_name("kind of memory", str(kind), KINDS)
+        lengths, element, size = checked_layout(shape, dtype)
+        taken = size if kind == "device" or self._has_one_memory else 0
         with self.lock:
-            if size > self._capacity - self._allocated:
-                with self.pinned():
-                    free = self._capacity - self._allocated
-                if size > free:
-                    raise InputError(f"cannot allocate {size:,} bytes: the chip has {free:,} free")
+            self.require_free(taken)
             try:
                 array = np.zeros(lengths, element)
             except (MemoryError, ValueError) as error:
                 raise InputError(f"cannot allocate the shape {shape!r}: {error}") from None
-            tenant = self.map(array, self.space.reserve(size), [Part(0, size, True, "a buffer")])
-            tenant.is_allocated, tenant.mappings[0].unwritten = True, Unwritten(size)
-            self._allocated += size
-        return Buffer(self, array)
+            tenant = self.map(array, self.space.reserve(size), [Part(0, size, True, "a buffer")], taken)
+            tenant.mappings[0].unwritten = Unwritten(size)
+            if kind == "pinned":
+                self.homes.pin(tenant.address)
+            elif kind == "managed":
+                self.homes.manage(tenant.address, size)
+        return Buffer(self, array, kind=kind)
+
+
+def checked_layout(shape: int | Sequence[int], dtype: DTypeLike) -> tuple[list[int], np.dtype[Any], int]:
+    """The lengths, the element, and the bytes."""
+    try:
+        lengths = [operator.index(length) for length in (shape if isinstance(shape, Sequence) else [shape])]
+        element = np.dtype(dtype)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"cannot allocate the shape {shape!r} of {dtype!r}: {error}") from None
+    if min(lengths, default=0) < 0:
+        raise InputError(f"cannot allocate the shape {shape!r}: a length is negative")
+    require_plain_data(element)
+    return lengths, element, math.prod(lengths) * element.itemsize
 
 
 class Buffer:
     """Memory on the device. It lives until `free`, or, if its address was never asked for, until it is
     dropped."""
 
-    def __init__(self, memory: DeviceMemory, array: NDArray[Any], owner: NDArray[Any] | None = None) -> None:
-        self.memory = memory
+    def __init__(
+        self,
+        memory: DeviceMemory,
+        array: NDArray[Any],
+        owner: NDArray[Any] | None = None,
+        kind: str = "device",
+    ) -> None:
+        self.memory, self.kind = memory, kind
         self.shape, self.dtype, self.nbytes = array.shape, array.dtype, array.nbytes
         self._array: NDArray[Any] | None = array
         self._owner = owner  # of a module's variable
@@ -168,10 +242,17 @@ class Buffer:
     def numpy(self) -> NDArray[Any]:
         """A copy of the contents."""
         with self.memory.lock:
+            self._touch_from_host()
             return self._contents().copy()
 
     def write(self, array: ArrayLike) -> None:
         """Replace the contents. The values must be as many, and are converted if that keeps their kind."""
+        with self.memory.lock:
+            self._touch_from_host()
+            self.initialise(array)
+
+    def initialise(self, array: ArrayLike) -> None:
+        """As `write`, for a new buffer, which no queued work can be using."""
         contents = self._contents()
         try:
             values = np.asarray(array)
@@ -185,10 +266,23 @@ class Buffer:
         except (TypeError, ValueError) as error:
             raise InputError(f"cannot write that to a buffer of {self.dtype}: {error}") from None
 
+    @property
+    def resident_bytes(self) -> int:
+        """Those that lie in the chip's own memory now."""
+        homes = self.memory.homes
+        if self._address in homes.managed:
+            return homes.resident_bytes(self._address)
+        return 0 if homes.is_across_the_link(self._address) else self._contents().nbytes
+
+    def _touch_from_host(self) -> None:
+        self.memory.settle()
+        self.memory.homes.migrate(Side(self._address, self.nbytes), self.nbytes, to_host=True)
+
     def free(self) -> None:
+        """Work that is already queued can still use it."""
         if self._owner is not None:
             raise InputError("a module's variable cannot be freed")
-        self.memory.release(id(self._contents()))
+        self.memory.retire(self._contents())
         self.memory.kept_alive.discard(self)
         self._array = None
 

@@ -9,15 +9,14 @@ from wavelane.engine.program import Program
 from wavelane.occupancy import Usage
 from wavelane.results import Progress, RunResult
 from wavelane.runtime.launch import Launch, instruction_limit
-from wavelane.timing.launching import Experiment, Job, TraceRequest
-from wavelane.timing.machine import Machine
+from wavelane.timing.launching import Job, TraceRequest
+from wavelane.timing.machine import Experiment, Machine
 from wavelane.timing.operations.table import OperationTable
 from wavelane.timing.readings import Readings
 from wavelane.timing.sampling.simulation import SampledSimulation, SampleRequest
 from wavelane.timing.simulation import Simulation
 
 _UNLIMITED = 1 << 62
-_LATEST_CYCLE = 1 << 39  # a machine's clock runs on from launch to launch, and must not overflow
 NO_TRACE = TraceRequest((), 0, 0, 0)
 
 
@@ -26,7 +25,6 @@ class Timed(NamedTuple):
 
     result: RunResult
     readings: Readings
-    simulation: Simulation  # owns their memory
 
 
 class Profiler:
@@ -35,7 +33,7 @@ class Profiler:
     def __init__(self, chip: Chip, experiment: Experiment | None = None) -> None:
         self.chip, self._experiment = chip, experiment or Experiment()
         self._machine: Machine | None = None
-        self._tables = weakref.WeakKeyDictionary[Program, OperationTable]()
+        self._tables = weakref.WeakKeyDictionary[Program, list[OperationTable]]()  # not in use
 
     @property
     def is_warm(self) -> bool:
@@ -43,6 +41,35 @@ class Profiler:
 
     def flush_caches(self) -> None:
         self._machine = None
+
+    def take_machine(self) -> Machine:
+        """Work that fails can leave waves behind, so it is kept only once that has ended."""
+        machine, self._machine = self._machine or Machine(self.chip), None
+        return machine
+
+    def keep_machine(self, machine: Machine) -> None:
+        self._machine = None if machine.is_worn_out else machine
+
+    def job_for(
+        self, launch: Launch, usage: Usage, max_instructions: int | None, trace: TraceRequest = NO_TRACE
+    ) -> Job:
+        """Launches that run side by side each count in a table of their own, until it is given back."""
+        program, limit = launch.dispatch.program, instruction_limit(max_instructions)
+        idle = self._tables.setdefault(program, [])
+        return Job(
+            launch.dispatch,
+            idle.pop() if idle else OperationTable(weakref.proxy(program), self.chip),
+            usage,
+            launch.constants,
+            launch.array_addresses,
+            _UNLIMITED if limit is None else min(limit, _UNLIMITED),
+            trace,
+            self._experiment,
+            launch.launcher.device.memory.homes,
+        )
+
+    def give_back(self, job: Job) -> None:
+        self._tables[job.dispatch.program].append(job.table)
 
     def time(
         self,
@@ -53,28 +80,18 @@ class Profiler:
         trace: TraceRequest = NO_TRACE,
         sample: SampleRequest | None = None,
     ) -> Timed:
-        program, limit = launch.dispatch.program, instruction_limit(max_instructions)
-        if program not in self._tables:
-            self._tables[program] = OperationTable(weakref.proxy(program), self.chip)
-        table, limit = self._tables[program], _UNLIMITED if limit is None else min(limit, _UNLIMITED)
-        job = Job(
-            launch.dispatch,
-            table,
-            usage,
-            launch.constants,
-            launch.array_addresses,
-            limit,
-            trace,
-            self._experiment,
-        )
-        # A launch that fails leaves waves behind, so the machine is kept only after one that ends.
-        machine, self._machine = self._machine or Machine(self.chip), None
-        simulation = (
-            SampledSimulation(machine, job, sample, launch.resident_groups)
-            if sample
-            else Simulation(machine, job)
-        )
-        timed = Timed(launch.complete(simulation, progress), simulation.readings(), simulation)
-        if simulation.has_drained and machine.gpu.launch.drained_at < _LATEST_CYCLE:
-            self._machine = machine
+        """A sample cannot tell how many pages the rest would fault on, so such a launch is timed whole."""
+        job, machine = self.job_for(launch, usage, max_instructions, trace), self.take_machine()
+        try:
+            simulation = (
+                SampledSimulation(machine, job, sample, launch.resident_groups)
+                if sample and not job.homes.may_fault(launch.array_addresses)
+                else Simulation(machine, job)
+            )
+            timed = Timed(launch.complete(simulation, progress), simulation.readings())
+        finally:
+            self.give_back(job)
+        if simulation.has_drained:
+            machine.busy_until(simulation.launch.drained_at)
+            self.keep_machine(machine)
         return timed

@@ -15,6 +15,7 @@ from wavelane.timing import overview
 from wavelane.timing.arithmetic import arithmetic_of
 from wavelane.timing.chasing import chasing_loads
 from wavelane.timing.launching import TraceRequest
+from wavelane.timing.power import load_of, power_of
 from wavelane.timing.readings import CU_UNITS, SIMD_UNITS, Reading
 from wavelane.timing.records.operation import Kind
 from wavelane.timing.rocprof import counters_of
@@ -80,6 +81,7 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
         by_cu=overview.cu_loads(readings),
         occupancy_over_time=overview.occupancy_over_time(readings),
         sampling=sampling,
+        power=power_of(chip, load_of(readings), readings.seconds),
     )
 
 

@@ -35,12 +35,13 @@ class TimedLaunch(NamedTuple):
     def profile(self, profiler: Profiler, trace: TraceRequest, *, what_if: bool) -> Profile:
         with self.new_launch() as launch:
             was_warm, occupancy = profiler.is_warm, self.occupancy_of(launch)
-            inputs = MemorySnapshot(launch.lasting_windows) if what_if else None
+            homes = launch.launcher.device.memory.homes
+            inputs = MemorySnapshot(launch.lasting_windows, homes) if what_if else None
             timed = self._time(profiler, launch, trace)
             profile = summarise(timed, self.code, launch.shape, occupancy, trace)
             if inputs is None:
                 return profile
-            outputs = MemorySnapshot(launch.lasting_windows)
+            outputs = MemorySnapshot(launch.lasting_windows, homes)
             try:
                 cold = self._seconds(Profiler(profiler.chip), inputs) if was_warm else profile.seconds
                 return dataclasses.replace(

@@ -9,7 +9,7 @@ from wavelane.profiles.parts import InstructionProfile, Place, WhatIf
 from wavelane.profiles.problems import excess_lines
 from wavelane.profiles.record import ProfileRecord
 from wavelane.runtime.profiling import Profiler
-from wavelane.timing.launching import Experiment
+from wavelane.timing.machine import Experiment
 
 _MOST_PLACES = 3
 _LEAST_SHARE = 0.1  # of the most affected line's, for a line to be named

@@ -14,7 +14,7 @@ import loky
 from wavelane.errors import InputError
 from wavelane.sweeps.extras import optional_module
 from wavelane.sweeps.job import Job, Row, Values, measure
-from wavelane.timing.simulation import compiled_model
+from wavelane.timing.model import compiled_model
 
 Submit = Callable[[Job], Future[Row]]
 _ATTEMPTS = 3  # at a job whose process dies

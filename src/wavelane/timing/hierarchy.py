@@ -23,6 +23,7 @@ from wavelane.timing.records.memory import (
 )
 
 TICKS = 1 << TICK_SHIFT
+_MOST_WAYS = 256
 _SCATTERED_BYTES = 4096
 _LEAST_REQUEST = 64  # bytes, for which even a smaller request holds a slice
 
@@ -41,13 +42,14 @@ class Hierarchy:
 
     def __init__(self, chip: Chip, memory: Memory, arena: Arena) -> None:
         self._hardware, self._arena = chip.hardware, arena
-        self.cycles_per_ns = chip.clock_mhz / 1000
+        self._memory = memory
         self.levels: dict[str, Level] = {}
         self.counts: dict[str, int] = {}
         self._add_cu_levels()
         self._add_shared_levels()
-        self._describe_dram(memory)
-        memory.argument_latency = self._cycles(self._hardware.launch.argument_latency_ns)
+        self._add_translation()
+        self._describe_dram()
+        self.set_clock(chip.clock_mhz)
         memory.patterns = arena.array(Pattern, PATTERNS)
         bits = random.Random(0).getrandbits
         memory.lane_factors = arena.numbers([bits(63) | 1 for _ in range(MOST_LANES)])
@@ -69,8 +71,8 @@ class Hierarchy:
             Cache, level=level, below=below, index=index, index_bytes=index, lines=lines, slices=slices
         )
 
-    def _cycles(self, nanoseconds: float) -> int:
-        return round(nanoseconds * self.cycles_per_ns)
+    def cycles(self, nanoseconds: float) -> int:
+        return round(nanoseconds * self._cycles_per_ns)
 
     def _add_level(self, name: str, tags: Tags, latency: int, copies: int = 1, **more: object) -> Level:
         way_words = -(-tags.ways // WORD_BYTES)
@@ -105,9 +107,18 @@ class Hierarchy:
             scope=Scope.GROUP if hardware.cu.per_wgp == 1 else Scope.CU,
             keeps_writes=vectors.keeps_writes,
         )
-        tlb = hardware.tlb
-        self._add_level(
-            "tlb", Tags(tlb.entries * tlb.fragment, tlb.fragment, tlb.entries, 1), tlb.miss_latency
+
+    def _add_translation(self) -> None:
+        """A TLB is a cache whose lines are the numbers of fragments."""
+        tlb = self._hardware.tlb
+        ways = tlb.entries // -(-tlb.entries // _MOST_WAYS)
+        self._add_level("tlb", Tags(tlb.entries, 1, ways, 1), tlb.miss_latency)
+        level = self._add_level("shared_tlb", Tags(tlb.shared_entries, 1, tlb.shared_ways, tlb.walkers), 0)
+        level.stretch = level.sets
+        self._memory.set(
+            shared_tlb=self.new_cache("shared_tlb", None),
+            fragment_shift=log2(tlb.fragment),
+            host_fragment_shift=log2(tlb.host_fragment),
         )
 
     def _add_sliced(self, name: str, cache: SlicedCache, copies: int, scope: int) -> Level:
@@ -137,31 +148,45 @@ class Hierarchy:
         if l2.scatters:
             level.stretch = min(level.sets, _SCATTERED_BYTES // l2.line)
         if last.size:
-            level = self._add_level("infinity_cache", last, self._cycles(last.latency_ns), slices=last.slices)
-            level.set(
-                stretch=level.sets,
-                read_ticks=self._ticks_at(last.read_gb_per_s / last.slices),
-                write_ticks=self._ticks_at(last.write_gb_per_s / last.slices),
-                atomic_ticks=atomic_ticks,
-                scope=BEYOND_THE_L2,
-                writes_back=True,
-            )
+            level = self._add_level("infinity_cache", last, 0, slices=last.slices)
+            level.set(stretch=level.sets, atomic_ticks=atomic_ticks, scope=BEYOND_THE_L2, writes_back=True)
 
-    def _ticks_at(self, gb_per_s: float) -> int:
-        return ticks_for_a_byte(gb_per_s / self.cycles_per_ns)
-
-    def _describe_dram(self, memory: Memory) -> None:
-        dram, ticks_per_ns = self._hardware.memory, self.cycles_per_ns * TICKS
-        refresh_ticks = round(dram.refresh_ns * ticks_per_ns)
-        memory.dram.set(
+    def _describe_dram(self) -> None:
+        dram, pcie = self._hardware.memory, self._hardware.pcie
+        self._memory.dram.set(
             channels=self._arena.array(Channel, dram.channels),
             channel_count=dram.channels,
             interleave_shift=log2(dram.interleave),
-            read_ticks=self._ticks_at(dram.gb_per_s * dram.read_efficiency / dram.channels),
-            write_ticks=self._ticks_at(dram.gb_per_s * dram.write_efficiency / dram.channels),
-            latency=self._cycles(dram.latency_ns),
+            write_batch=dram.write_batch,
+        )
+        self._memory.pcie.set(payload=pcie.payload, header=pcie.header)
+
+    def ticks_at(self, gb_per_s: float) -> int:
+        """For a byte."""
+        return ticks_for_a_byte(gb_per_s / self._cycles_per_ns)
+
+    def set_clock(self, mhz: float) -> None:
+        """Of the CUs and the L2. What lies beyond has clocks of its own, so its times in cycles change."""
+        self._cycles_per_ns = mhz / 1000
+        hardware, memory, ticks_per_ns = self._hardware, self._memory, self._cycles_per_ns * TICKS
+        dram, last = hardware.memory, hardware.infinity_cache
+        memory.argument_latency = self.cycles(hardware.launch.argument_latency_ns)
+        memory.pcie.set(
+            ticks=self.ticks_at(hardware.pcie.gb_per_s), latency=self.cycles(hardware.pcie.latency_ns)
+        )
+        self.levels["shared_tlb"].latency = self.cycles(hardware.tlb.walk_ns)
+        if last.size:
+            self.levels["infinity_cache"].set(
+                latency=self.cycles(last.latency_ns),
+                read_ticks=self.ticks_at(last.read_gb_per_s / last.slices),
+                write_ticks=self.ticks_at(last.write_gb_per_s / last.slices),
+            )
+        refresh_ticks = round(dram.refresh_ns * ticks_per_ns)
+        memory.dram.set(
+            read_ticks=self.ticks_at(dram.gb_per_s * dram.read_efficiency / dram.channels),
+            write_ticks=self.ticks_at(dram.gb_per_s * dram.write_efficiency / dram.channels),
+            latency=self.cycles(dram.latency_ns),
             refresh_interval_ticks=max(refresh_ticks + 1, round(dram.refresh_interval_ns * ticks_per_ns)),
             refresh_ticks=refresh_ticks,
-            write_batch=dram.write_batch,
             turnaround_ticks=round(dram.turnaround_ns * ticks_per_ns),
         )

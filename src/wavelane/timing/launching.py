@@ -1,24 +1,25 @@
 """Describes one launch to the model: where its groups can go, and the memory for their state."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wavelane.chips import Limiter, Placement, vgpr_bytes, waves_per_simd
+from wavelane.chips import Limiter, Placement, sgprs_taken, usable_hosts, vgpr_bytes, waves_per_simd
 from wavelane.engine.dispatch import Dispatch
 from wavelane.engine.groups import Group as GroupView
 from wavelane.engine.groups import GroupLayout
 from wavelane.engine.host_memory import Block
 from wavelane.engine.library import library
 from wavelane.engine.state import CACHE_LINE, AccessLog, Context, round_up
-from wavelane.native import Arena, Array, Struct
+from wavelane.native import Arena, Array
 from wavelane.native.columns import addresses_of, fill, words_of
 from wavelane.occupancy import Usage
 from wavelane.timing.hierarchy import TICKS
-from wavelane.timing.machine import Machine
+from wavelane.timing.homes import Homes
+from wavelane.timing.machine import Experiment, Machine
 from wavelane.timing.operations.table import OperationTable
 from wavelane.timing.placement import SCRATCH_START
 from wavelane.timing.records import Die, Engine, Group, Host, Launch
@@ -27,17 +28,11 @@ from wavelane.timing.records.recording import Event
 
 _LARGEST_BLOCK = 256 << 20
 _SPARE_EVENTS = 4096  # for each CU
-# Launches lie far enough apart in time for nothing of one to be under way in the next.
-_LAUNCH_GAP = 1 << 22
+_ARGUMENTS_APART = 1 << 18  # of launches that run side by side
+_SCRATCH_APART = 1 << 44
 _RESERVED_VGPR_BLOCKS = 7
 # A group's state is kept until its last wave ends, while others already use the room of the rest.
 _MOST_GROUPS_OVER_RESIDENT = 2
-
-
-class Experiment(NamedTuple):
-    has_no_bank_conflicts: bool = False
-    coalesces_perfectly: bool = False
-    always_hits_l2: bool = False
 
 
 class TraceRequest(NamedTuple):
@@ -56,6 +51,17 @@ class Job(NamedTuple):
     instruction_limit: int
     trace: TraceRequest
     experiment: Experiment
+    homes: Homes
+
+
+class Setting(NamedTuple):
+    """What a launch's queue decides."""
+
+    begun_at: int
+    slot: int = 0  # no other launch that is under way has the same
+    priority: int = 0
+    cus: Collection[int] | None = None  # those that it may use
+    may_leave_dirty_lines: bool = False
 
 
 class GroupPool:
@@ -79,18 +85,17 @@ class GroupPool:
 
 
 class PreparedLaunch:
-    """Owns the memory that the machine's `launch` record points at."""
+    """Owns `launch`, and the memory that it points at."""
 
-    def __init__(self, machine: Machine, job: Job, context: Context) -> None:
-        self._machine, self._job, self._arena = machine, job, Arena()
+    def __init__(self, machine: Machine, job: Job, setting: Setting, context: Context) -> None:
+        self._machine, self._job, self._setting, self._arena = machine, job, setting, Arena()
         self._log = Block(ctypes.sizeof(AccessLog))
-        launch, memory = machine.gpu.launch, machine.gpu.memory
-        memory.now = memory.epoch = round_up(launch.drained_at, _LAUNCH_GAP) + _LAUNCH_GAP
-        _clear(launch)
-        for traffic in (memory.dram.traffic, *(level.traffic for level in machine.hierarchy.levels.values())):
-            _clear(traffic)
+        self._pages = list(job.homes.managed.values())  # a buffer may be freed meanwhile
+        launch = self.launch = self._arena.new(Launch, first_start=NEVER, shortest_life=NEVER)
+        launch.set(begun_at=setting.begun_at, priority=setting.priority)
+        launch.may_leave_dirty_lines = setting.may_leave_dirty_lines
         job.table.clear_tallies()
-        launch.set(first_start=NEVER, shortest_life=NEVER)
+        machine.count_pages(job.homes)
         self._connect_engine(launch, context)
         self._place_memory(launch)
         self._set_limits(launch)
@@ -98,19 +103,12 @@ class PreparedLaunch:
         self._start_recording(launch)
 
     def _start_recording(self, launch: Launch) -> None:
-        machine, trace, experiment = self._machine, self._job.trace, self._job.experiment
-        cus, simds = machine.chip.cus, machine.chip.hardware.cu.simds
-        fill(machine.cus, cus, **dict.fromkeys(("lds.busy", "coalescer.busy", "waves", "wave_cycles"), 0))
-        is_traced = np.isin(np.arange(cus), trace.cus).repeat(simds).astype(np.int64)
-        fill(machine.simds, machine.simd_count, is_traced=is_traced, vector_cycles=0)
+        trace = self._job.trace
         capacity = trace.most_events + _SPARE_EVENTS * len(trace.cus)
         launch.trace.set(
             events=self._arena.array(Event, capacity), limit=trace.most_events, capacity=capacity
         )
         launch.trace.set(start=trace.start, end=trace.end)
-        launch.ideals.has_no_bank_conflicts = experiment.has_no_bank_conflicts
-        launch.ideals.coalesces_perfectly = experiment.coalesces_perfectly
-        machine.hierarchy.levels["l2"].always_hits = experiment.always_hits_l2
 
     def _connect_engine(self, launch: Launch, context: Context) -> None:
         job, routines = self._job, library()
@@ -133,12 +131,16 @@ class PreparedLaunch:
     def _place_memory(self, launch: Launch) -> None:
         job, physical, layout = self._job, self._machine.physical, self._job.dispatch.layout
         windows = list(job.dispatch.windows)
-        code = max(window.start for window in windows if window.start <= launch.code_start)
-        physical.describe(self._machine.gpu.memory, windows, job.constants, [code, *job.arrays], self._arena)
+        code = max((each for each in windows if each.start <= launch.code_start), key=lambda each: each.start)
+        arguments, first = self._setting.slot * _ARGUMENTS_APART, [code.start, *job.arrays]
+        physical.describe(
+            launch.page_table, windows, (job.constants, arguments), first, job.homes, self._arena
+        )
         launch.set(
-            code_physical=physical.address_of(launch.code_start),
+            code_physical=physical.place_of(code.start, code.size) + launch.code_start - code.start,
+            argument_physical=arguments,
             argument_bytes=next(window.size for window in windows if window.start == job.constants),
-            scratch_physical=SCRATCH_START,
+            scratch_physical=SCRATCH_START + self._setting.slot * _SCRATCH_APART,
             scratch_bytes=layout.scratch_size * layout.wave_size,
         )
 
@@ -149,7 +151,6 @@ class PreparedLaunch:
         waves = waves_per_simd(chip, usage.wave_size, usage.vgprs, usage.sgprs)
         held_to_the_end = [groups[each] for each in (Limiter.LDS, Limiter.BARRIERS) if each in groups]
         wave_bytes = vgpr_bytes(chip, usage.wave_size, usage.vgprs)
-        lds_bytes = self._job.dispatch.layout.lds_size
         spare_bytes = chip.hardware.simd.vgpr_file - wave_bytes * min(waves.values())
         launch.set(
             group_ticks=round(rates.cycles_per_group * TICKS),
@@ -157,7 +158,10 @@ class PreparedLaunch:
             dispatch_latency=rates.latency,
             most_waves=min(waves.values()),
             most_groups=min(*held_to_the_end, _MOST_GROUPS_OVER_RESIDENT * min(groups.values()), NEVER),
-            lds_groups=-(-chip.hardware.lds.per_cu // lds_bytes) if lds_bytes else 0,
+            resident_waves=min(groups.values()) * self._job.dispatch.layout.waves,
+            lds_bytes=self._job.dispatch.layout.lds_size,
+            barriers=int(Limiter.BARRIERS in groups),
+            sgprs=sgprs_taken(chip, usage.sgprs),
             vgpr_bytes=wave_bytes,
             vgpr_block=block,
             reserved_vgpr_bytes=min(spare_bytes, _RESERVED_VGPR_BLOCKS * wave_bytes) if block else 0,
@@ -165,35 +169,51 @@ class PreparedLaunch:
 
     def _build_dispatcher(self, launch: Launch) -> int:
         """Gives the number of hosts."""
-        dies, arena, cu = self._machine.dies, self._arena, self._machine.chip.hardware.cu
-        each = 1 if self._job.usage.wgp_mode else cu.per_wgp
-        wgps = [own for die in dies for own in die.engines]
-        # An engine comes to each of its WGPs before it comes to a WGP's second CU.
-        numbers = np.array([wgp * each + place for own in wgps for place in range(each) for wgp in own])
-        host_counts, engine_counts = (
-            np.array([each * len(own) for own in wgps]),
-            np.array([len(die.engines) for die in dies]),
-        )
-        hosts, engines = arena.array(Host, len(numbers)), arena.array(Engine, len(wgps))
-        launch.set(dies=arena.array(Die, len(dies)), die_count=len(dies))
-        simd_count, placers = (
-            cu.simds * cu.per_wgp // each,
-            addresses_of(engines, len(wgps)) + Engine.FIELDS["placer"].offset,
-        )
-        simds = addresses_of(self._machine.simds, self._machine.simd_count)[numbers * simd_count]
+        machine, arena, cu = self._machine, self._arena, self._machine.chip.hardware.cu
+        host_cus = cu.per_wgp if self._job.usage.wgp_mode else 1
+        dies = self._usable_engines(host_cus)
+        placers, first_cus = zip(*(engine for die in dies for engine in die), strict=True)
+        firsts = np.concatenate(first_cus)
+        host_counts, engine_counts = np.array(list(map(len, first_cus))), np.array(list(map(len, dies)))
+        hosts, engines = arena.array(Host, len(firsts)), arena.array(Engine, len(placers))
         fill(
             hosts,
-            len(numbers),
-            simds=simds,
-            simd_count=simd_count,
-            wgp=numbers // each,
-            placer=placers.repeat(host_counts),
+            len(firsts),
+            simds=addresses_of(machine.simds, machine.simd_count)[firsts * cu.simds],
+            simd_count=host_cus * cu.simds,
+            wgp=firsts // cu.per_wgp,
+            die=np.arange(len(dies)).repeat(engine_counts).repeat(host_counts),
+            placer=np.repeat(placers, host_counts),
         )
-        fill(engines, len(wgps), hosts=_shares(hosts, host_counts), host_count=host_counts)
-        fill(engines, len(wgps), **{"placer.may_have_room": True})
+        fill(engines, len(placers), placer=np.array(placers), full_at=-1)
+        fill(engines, len(placers), hosts=_shares(hosts, host_counts), host_count=host_counts)
+        by_cu = np.zeros(machine.chip.cus, np.int64)
+        by_cu[firsts[:, None] + np.arange(host_cus)] = addresses_of(hosts, len(firsts))[:, None]
+        launch.set(dies=arena.array(Die, len(dies)), die_count=len(dies), hosts_by_cu=self._table(by_cu))
         fill(launch.dies, len(dies), engines=_shares(engines, engine_counts), engine_count=engine_counts)
         fill(launch.dies, len(dies), next_place=np.arange(len(dies)))
-        return len(numbers)
+        self.cus = host_cus * min(len(firsts), self._job.dispatch.grid.total)  # that get work
+        return len(firsts)
+
+    def _usable_engines(self, host_cus: int) -> list[list[tuple[int, list[int]]]]:
+        """For each shader engine of each die: its placer's address, and the first CU of each host."""
+        machine, per_wgp = self._machine, self._machine.chip.hardware.cu.per_wgp
+        usable = set(usable_hosts(machine.chip.cus, host_cus, self._setting.cus))
+
+        def first_cus(wgps: list[int]) -> list[int]:
+            """An engine comes to each of its WGPs before it comes to a WGP's second CU."""
+            cus = (wgp * per_wgp + place for place in range(0, per_wgp, host_cus) for wgp in wgps)
+            return [cu for cu in cus if cu in usable]
+
+        dies = (
+            [
+                (placer.address, firsts)
+                for placer, firsts in zip(placers, map(first_cus, die.engines), strict=True)
+                if firsts
+            ]
+            for die, placers in zip(machine.dies, machine.placers, strict=True)
+        )
+        return list(filter(None, dies))
 
     def _provide_groups(self, launch: Launch, hosts: int) -> None:
         layout, arena = self._job.dispatch.layout, self._arena
@@ -202,7 +222,7 @@ class PreparedLaunch:
         groups, starts = arena.array(Group, count), self.pool.addresses
         states = self._table(starts[:, None] + [layout.wave_start(index) for index in range(layout.waves)])
         rows = addresses_of(states, count * layout.waves)[:: layout.waves]
-        fill(groups, count, state=starts, words=starts, states=rows)
+        fill(groups, count, launch=launch.address, state=starts, words=starts, states=rows)
         free = self._table(addresses_of(groups, count)[::-1])
         launch.set(groups=groups, group_count=count, free_groups=free, free_count=count)
 
@@ -210,10 +230,6 @@ class PreparedLaunch:
         table = self._arena.array(int, values.size)
         words_of(table, values.size)[:, 0] = values.ravel()
         return table
-
-
-def _clear(record: Struct) -> None:
-    ctypes.memset(record.address, 0, record.SIZE)
 
 
 def _shares(array: Array[Any], counts: NDArray[np.int64]) -> NDArray[np.int64]:

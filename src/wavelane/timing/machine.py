@@ -1,5 +1,7 @@
 """Builds a chip's units from its parameters. They last from one launch to the next, with their caches."""
 
+import ctypes
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,25 +11,36 @@ from wavelane.chips import Chip
 from wavelane.engine.state import round_up
 from wavelane.isa import Feature
 from wavelane.isa.units import counter_limits
-from wavelane.native import Arena
+from wavelane.native import Arena, Refs, Struct
 from wavelane.native.columns import addresses_of, fill
 from wavelane.native.structs import WORD_BYTES
 from wavelane.timing.footprint import require_room_for
-from wavelane.timing.hierarchy import TICKS, Hierarchy, ticks_for_a_byte
+from wavelane.timing.hierarchy import TICKS, Hierarchy, log2, ticks_for_a_byte
+from wavelane.timing.homes import Homes
 from wavelane.timing.operations.describe import counters_by_slot
 from wavelane.timing.operations.hazards import VGPR_BANK_SIZE, tracks_vgprs
 from wavelane.timing.placement import PhysicalMemory
-from wavelane.timing.records import Cu, Gpu, Simd, Wave, Wgp
-from wavelane.timing.records.compute import COUNTER_DEPTH, LINE_WORDS, NEVER, WEAVE, Port, Queue
+from wavelane.timing.records import Cu, Gpu, Launch, Simd, Wave, Wgp
+from wavelane.timing.records.compute import COUNTER_DEPTH, LINE_WORDS, NEVER, WEAVE, Placer, Port, Queue
 from wavelane.timing.records.memory import Cache
 from wavelane.timing.records.operation import FIRST_VGPR_ENTRY, SLOTS, Resource
+from wavelane.timing.records.system import MOST_LOGGED_FAULTS, Fault, Transfer
 
 # The cycles for which a WGP runs on its own.
 STRIDE = 32
+# Idleness counts as so many cycles, which is enough for nothing to be under way any more.
+_IDLE_CYCLES = 1 << 22
+_LATEST_CYCLE = 1 << 39  # the clock runs on from launch to launch, and must not overflow
 _REAL_TIME_MHZ = 100
 _MOST_VGPR_BANKS = 4
 # A matrix operand can begin at the last register.
 _SPARE_ENTRIES = 32
+
+
+class Experiment(NamedTuple):
+    has_no_bank_conflicts: bool = False
+    coalesces_perfectly: bool = False
+    always_hits_l2: bool = False
 
 
 class Layout(NamedTuple):
@@ -52,7 +65,7 @@ def dies_of(chip: Chip) -> list[Layout]:
 class Machine:
     def __init__(self, chip: Chip, stride: int = STRIDE) -> None:
         require_room_for(chip)
-        hardware, self._arena = chip.hardware, Arena(is_dense=True)
+        hardware, self._arena, self._sparse_arena = chip.hardware, Arena(is_dense=True), Arena()
         self.chip, self.dies, self.physical = chip, dies_of(chip), PhysicalMemory()
         self.gpu = self._arena.new(Gpu, stride=stride, wgp_count=hardware.cus // hardware.cu.per_wgp)
         self.hierarchy = Hierarchy(chip, self.gpu.memory, self._arena)
@@ -63,6 +76,58 @@ class Machine:
         self._describe_design()
         self._connect_caches()
         self._build_simds()
+        self._build_system()
+
+    @property
+    def is_worn_out(self) -> bool:
+        return self.gpu.memory.now >= _LATEST_CYCLE
+
+    @property
+    def keeps_dirty_lines(self) -> bool:
+        """Between queued launches, written data can stay in an L2 that all CUs share, if it fits."""
+        return self.gpu.l2_count == 1 and self.chip.hardware.l2.survives_launches
+
+    def set_clock(self, mhz: float) -> None:
+        self.hierarchy.set_clock(mhz)
+        self.gpu.paging.fault_cycles = self.hierarchy.cycles(self.chip.hardware.paging.fault_ns)
+
+    def wake(self, homes: Homes, traced: Sequence[int] = (), experiment: Experiment | None = None) -> None:
+        """Start on new work after a time with none. What is counted for the whole chip starts from zero."""
+        gpu, memory, experiment = self.gpu, self.gpu.memory, experiment or Experiment()
+        memory.now = memory.epoch = round_up(memory.now, _IDLE_CYCLES) + _IDLE_CYCLES
+        gpu.set(next_wgp=gpu.wgp_count, next_stride=NEVER, alarm_at=NEVER, started_waves=0, sampled=None)
+        gpu.paging.set(faults=0, evictions=0, busy_cycles=0, logged=0)
+        homes.settle()
+        levels = self.hierarchy.levels.values()
+        for counts in (memory.dram.traffic, memory.pcie.inward, memory.pcie.outward):
+            _clear(counts)
+        for level in levels:
+            _clear(level.traffic)
+        cus, simds = self.chip.cus, self.chip.hardware.cu.simds
+        fill(self.cus, cus, **dict.fromkeys(("lds.busy", "coalescer.busy", "waves", "wave_cycles"), 0))
+        is_traced = np.isin(np.arange(cus), traced).repeat(simds).astype(np.int64)
+        fill(self.simds, self.simd_count, is_traced=is_traced, vector_cycles=0)
+        gpu.ideals.has_no_bank_conflicts = experiment.has_no_bank_conflicts
+        gpu.ideals.coalesces_perfectly = experiment.coalesces_perfectly
+        self.hierarchy.levels["l2"].always_hits = experiment.always_hits_l2
+
+    def busy_until(self, cycle: int) -> None:
+        """Once nothing runs any more: when the last of it ends."""
+        self.gpu.memory.now = max(self.gpu.memory.now, cycle)
+
+    def count_pages(self, homes: Homes) -> None:
+        """After Python has moved some, or allocated."""
+        self.gpu.paging.set(free_pages=homes.free_pages, latest_order=homes.latest_order)
+
+    def _build_system(self) -> None:
+        hardware, arena, gpu = self.chip.hardware, self._arena, self.gpu
+        self.placers = [[arena.new(Placer) for _ in die.engines] for die in self.dies]
+        slots = hardware.queues.engines * hardware.queues.slots
+        gpu.launches = Refs(arena.array(int, slots).address, Launch)
+        gpu.set(transfers=arena.array(Transfer, hardware.dma.engines), transfer_count=hardware.dma.engines)
+        gpu.paging.set(shift=log2(hardware.paging.page), recovers=hardware.paging.recovers)
+        gpu.paging.log = self._sparse_arena.array(Fault, MOST_LOGGED_FAULTS)
+        self.set_clock(hardware.clock_mhz)
 
     def _describe_design(self) -> None:
         hardware, design = self.chip.hardware, self.gpu.design
@@ -89,6 +154,11 @@ class Machine:
             row_bytes=hardware.vector_cache.bytes_per_cycle,
             returns_in_order=hardware.vector_cache.returns_in_order,
             real_time_ticks=round(TICKS * _REAL_TIME_MHZ / hardware.clock_mhz),
+            wave_slots=hardware.simd.wave_slots,
+            sgprs=hardware.simd.sgprs,
+            cu_simds=hardware.cu.simds,
+            cu_lds_bytes=lds.per_cu,
+            cu_barriers=hardware.cu.barriers,
         )
         limits = counter_limits(self.chip.target)
         for slot, counter in counters_by_slot(self.chip.target).items():
@@ -116,6 +186,7 @@ class Machine:
             if place % hardware.instruction_cache.shared_by == 0:
                 instructions = self.hierarchy.new_cache("instruction_cache", below)
             self.cus[number].set(
+                number=number,
                 scalar_cache=scalars,
                 instruction_cache=instructions,
                 vector_cache=self._upper_cache("vector_cache", below),
@@ -169,3 +240,7 @@ class Machine:
         start = self._arena.array(int, round_up(self.wave_slots, WEAVE) * words).address
         bundles, places = np.divmod(np.arange(self.wave_slots), WEAVE)
         return np.asarray(start + WORD_BYTES * (bundles * WEAVE * words + places * LINE_WORDS))
+
+
+def _clear(record: Struct) -> None:
+    ctypes.memset(record.address, 0, record.SIZE)

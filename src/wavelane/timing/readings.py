@@ -13,6 +13,7 @@ from wavelane.isa import Instruction
 from wavelane.native.columns import column
 from wavelane.native.structs import WORD_BYTES
 from wavelane.timing.hierarchy import TICKS
+from wavelane.timing.launching import PreparedLaunch
 from wavelane.timing.machine import Machine
 from wavelane.timing.operations.describe import counters_by_slot
 from wavelane.timing.operations.loops import Described
@@ -81,15 +82,21 @@ class Extrapolation(NamedTuple):
 
 class Readings:
     def __init__(
-        self, machine: Machine, table: OperationTable, extrapolation: Extrapolation | None = None
+        self,
+        machine: Machine,
+        prepared: PreparedLaunch,
+        table: OperationTable,
+        extrapolation: Extrapolation | None = None,
     ) -> None:
-        self.machine, self.launch, self.extrapolation = machine, machine.gpu.launch, extrapolation
+        self.machine, self.launch, self.extrapolation = machine, prepared.launch, extrapolation
+        self._prepared = prepared  # owns the record
         self.cycles = self.launch.last_end - self.launch.first_start
         counters = counters_by_slot(machine.chip.target)
         self.reasons: dict[int, str] = {**_REASONS} | {
             Reason.COUNTER + slot: f"{counter.name.lower()}cnt" for slot, counter in sorted(counters.items())
         }
-        self.instructions = [self._read(described, table) for described in table.issued()]
+        self.described = list(table.issued())
+        self.instructions = [self._read(described, table) for described in self.described]
 
     def _read(self, described: Described, table: OperationTable) -> Reading:
         instruction, operation = described
@@ -114,9 +121,7 @@ class Readings:
 
     @property
     def queued_seconds(self) -> float:
-        """Between queued launches, written data can stay in an L2 that all CUs share, if it fits."""
-        is_kept = self.machine.gpu.l2_count == 1 and self.machine.chip.hardware.l2.survives_launches
-        is_drained = self.launch.overflowed_l2 or not is_kept
+        is_drained = self.launch.overflowed_l2 or not self.machine.keeps_dirty_lines
         return self._with_overhead(
             self.machine.chip.hardware.launch.queued_overhead_ns, is_drained=is_drained
         )
@@ -138,6 +143,10 @@ class Readings:
         for reading in self.instructions:
             totals.update(reading.cycles)
         return {name: totals[name] for name in self.reasons.values()}
+
+    @property
+    def used_cus(self) -> int:
+        return int(np.count_nonzero(column(self.machine.cus, self.machine.chip.cus, "waves")))
 
     def _busiest_lds_half(self) -> int:
         """Over all WGPs. Groups that need little LDS leave the upper half idle."""
@@ -171,4 +180,9 @@ class Readings:
         shares["dispatch"] = (
             max(by_groups, launch.started_waves * launch.wave_ticks / engines) / TICKS / self.cycles
         )
+        pcie, paging = machine.gpu.memory.pcie, machine.gpu.paging
+        if link_ticks := max(pcie.inward.busy_ticks, pcie.outward.busy_ticks):
+            shares["PCIe"] = link_ticks / ticks
+        if paging.faults:
+            shares["page faults"] = paging.busy_cycles / self.cycles
         return {name: min(1.0, share) for name, share in shares.items()}

@@ -15,6 +15,7 @@ _CACHE_NAMES = {
     },
     "scalar_cache": {"SQC_DCACHE_REQ": "requests", "SQC_DCACHE_HITS": "hits", "SQC_DCACHE_MISSES": "misses"},
     "tlb": {"TCP_UTCL1_TRANSLATION_HIT": "hits", "TCP_UTCL1_TRANSLATION_MISS": "misses"},
+    "shared_tlb": {"UTCL2_HIT": "hits", "UTCL2_MISS": "misses"},
     "vector_cache": {
         "TCP_TOTAL_CACHE_ACCESSES": "requests",
         "TCP_TCC_READ_REQ": "read_misses",
@@ -99,13 +100,18 @@ def _memory_counters(readings: Readings) -> dict[str, float]:
             counts = {name: getattr(traffic, name) for name in traffic.FIELDS}
             counts |= {"requests": traffic.hits + traffic.misses, "read_misses": traffic.reads - traffic.hits}
             counters |= {name: counts[count] for name, count in names.items()}
-    dram = readings.machine.gpu.memory.dram.traffic
+    gpu = readings.machine.gpu
+    dram = gpu.memory.dram.traffic
     below = readings.traffic("infinity_cache") or dram
     return counters | {
         "FETCH_SIZE": below.bytes_read / _KIB,
         "WRITE_SIZE": below.bytes_written / _KIB,
         "DRAM_READ_BYTES": dram.bytes_read,
         "DRAM_WRITE_BYTES": dram.bytes_written,
+        "PCIE_READ_BYTES": gpu.memory.pcie.inward.bytes,
+        "PCIE_WRITE_BYTES": gpu.memory.pcie.outward.bytes,
+        "PAGE_FAULTS": gpu.paging.faults,
+        "PAGE_EVICTIONS": gpu.paging.evictions,
     }
 
 

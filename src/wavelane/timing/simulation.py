@@ -1,29 +1,18 @@
-"""Runs a launch through the model, in slices between which Python sees to the waves, progress and Ctrl-C."""
+"""A launch in the model: what Python does for its waves, and running one that has the chip to itself."""
 
-import ctypes
-import functools
-import time
 from collections.abc import Callable
-from typing import NamedTuple
 
 from wavelane.engine.dispatch import Worker
 from wavelane.engine.execution import Standstill, StandstillError
 from wavelane.engine.groups import Group
 from wavelane.engine.state import MOST_LOGGED_PIECES, Status
 from wavelane.errors import Unsupported
-from wavelane.native.loading import compiled
-from wavelane.timing.blocks.clock import advance
-from wavelane.timing.launching import Job, PreparedLaunch
+from wavelane.timing.launching import Job, PreparedLaunch, Setting
 from wavelane.timing.machine import Machine
-from wavelane.timing.memory.placeholders import add_placeholders
+from wavelane.timing.model import Slices, compiled_model
 from wavelane.timing.readings import Readings
 from wavelane.timing.records import Outcome, Wave
 
-# In instructions.
-_FIRST_SLICE = 2_000
-_LONGEST_SLICE = 200_000
-_FIRST_STALL = 200_000
-_SLICE_SECONDS = 0.05
 _STANDSTILLS = {
     Outcome.AT_LIMIT: Standstill.LIMIT,
     Outcome.STUCK_AT_BARRIER: Standstill.BARRIER,
@@ -31,34 +20,15 @@ _STANDSTILLS = {
 }
 
 
-class Model(NamedTuple):
-    """Native code, which takes the addresses of records. Calling it releases the GIL."""
+class Flight:
+    """A launch that is under way on a machine."""
 
-    advance: Callable[[int, int], None]
-    add_placeholders: Callable[[int, int, int], None]
-
-
-@functools.cache
-def compiled_model() -> Model:
-    sources = ("timing/blocks/*.py", "timing/memory/*.py", "timing/records/*.py")
-    addresses = compiled((advance, add_placeholders), "the cycle model", *sources)
-    record, number = ctypes.c_void_p, ctypes.c_int64
-    return Model(
-        ctypes.CFUNCTYPE(None, record, number)(addresses[0]),
-        ctypes.CFUNCTYPE(None, record, number, number)(addresses[1]),
-    )
-
-
-class Simulation:
-    """A machine whose launch has not run to its end cannot be used again."""
-
-    def __init__(self, machine: Machine, job: Job) -> None:
-        self._advance, self._machine, self._job = compiled_model().advance, machine, job
+    def __init__(self, machine: Machine, job: Job, setting: Setting) -> None:
+        self._machine, self.job = machine, job
         self.workers = [Worker(job.dispatch)]
-        self._prepared = PreparedLaunch(machine, job, self.workers[0].context)
-        self._launch = machine.gpu.launch
-        self._slice = _FIRST_SLICE
-        self._finished_at_last_look, self._stall_start, self._tolerated_stall = 0, 0, _FIRST_STALL
+        self._prepared = PreparedLaunch(machine, job, setting, self.workers[0].context)
+        self.launch, self.cus = self._prepared.launch, self._prepared.cus
+        compiled_model().begin(machine.gpu.address, self.launch.address)
 
     @property
     def instructions(self) -> int:
@@ -66,45 +36,27 @@ class Simulation:
 
     @property
     def finished_groups(self) -> int:
-        return self._launch.finished_groups
-
-    def run(self, report_progress: Callable[[], None]) -> None:
-        while self._launch.outcome != Outcome.FINISHED:
-            self._run_slice()
-            self._attend(Outcome(self._launch.outcome))
-            self._look_for_stall()
-            report_progress()
-
-    @property
-    def has_drained(self) -> bool:
-        return self._launch.outcome == Outcome.FINISHED
+        return self.launch.finished_groups
 
     def readings(self) -> Readings:
-        return Readings(self._machine, self._job.table)
+        """The counts of memory and CUs are the whole chip's, since it last woke."""
+        return Readings(self._machine, self._prepared, self.job.table)
 
-    def _run_slice(self) -> None:
-        start = time.perf_counter()
-        self._advance(self._machine.gpu.address, self._slice)
-        if time.perf_counter() - start > _SLICE_SECONDS:
-            self._slice = max(self._slice // 4, 1)
-        elif self._launch.outcome == Outcome.RUNNING:
-            self._slice = min(self._slice * 2, _LONGEST_SLICE)
-
-    def _attend(self, outcome: Outcome) -> None:
+    def attend(self, outcome: Outcome) -> None:
+        """Give a wave of this launch what the model has stopped for, or raise."""
         if outcome in _STANDSTILLS:
             groups = self._live_groups()
-            unstarted = self._job.dispatch.grid.total - self.finished_groups - len(groups)
+            unstarted = self.job.dispatch.grid.total - self.finished_groups - len(groups)
             raise StandstillError(_STANDSTILLS[outcome], groups, unstarted)
         if outcome is Outcome.LOG_OVERFLOW:
             raise Unsupported(f"cannot time an instruction that makes over {MOST_LOGGED_PIECES:,} accesses")
         if outcome in (Outcome.WAVE_NEEDS_HELP, Outcome.UNKNOWN_CODE):
             self._help(is_lost=outcome is Outcome.UNKNOWN_CODE)
-            self._launch.outcome = Outcome.RUNNING
 
     def _help(self, *, is_lost: bool) -> None:
-        wave, groups = self._launch.stopped_wave, self._launch.groups
-        if is_lost and self._job.table.holds(wave.state.pc):
-            self._job.table.at(wave.state.pc)
+        wave, groups = self._machine.gpu.stopped_wave, self.launch.groups
+        if is_lost and self.job.table.holds(wave.state.pc):
+            self.job.table.at(wave.state.pc)
             return
         if is_lost:  # the engine knows what to say about that
             wave.state.status = Status.UNBOUND
@@ -115,7 +67,7 @@ class Simulation:
         return self.workers[0]
 
     def _live_groups(self) -> list[Group]:
-        launch = self._launch
+        launch = self.launch
         live = [
             self._prepared.pool.view(index)
             for index in range(launch.group_count)
@@ -123,10 +75,20 @@ class Simulation:
         ]
         return sorted(live, key=lambda group: group.state.number)
 
-    def _look_for_stall(self) -> None:
-        if self.finished_groups != self._finished_at_last_look:
-            self._finished_at_last_look = self.finished_groups
-            self._stall_start, self._tolerated_stall = self.instructions, _FIRST_STALL
-        elif self.instructions - self._stall_start > self._tolerated_stall and not self._launch.suspects:
-            self._tolerated_stall *= 2
-            self._launch.is_suspicious = True
+
+class Simulation(Flight):
+    """A machine whose launch has not run to its end cannot be used again."""
+
+    def __init__(self, machine: Machine, job: Job) -> None:
+        machine.wake(job.homes, job.trace.cus, job.experiment)
+        super().__init__(machine, job, Setting(begun_at=machine.gpu.memory.now))
+        self.has_drained = False
+
+    def run(self, report_progress: Callable[[], None]) -> None:
+        slices = Slices(self._machine.gpu)
+        while not self.has_drained:
+            outcome = slices.run()
+            self.has_drained = outcome is Outcome.LAUNCH_ENDED
+            self.attend(outcome)
+            slices.look_for_stall(self.finished_groups)
+            report_progress()

@@ -18,9 +18,9 @@ def fetch(address):
     return value.value
 
 
-def launch(name, *arguments, groups=1, size=64):
+def launch(name, *arguments, groups=1, size=64, stream=None):
     module, function = c_void_p(), c_void_p()
     assert hip.hipModuleLoad(byref(module), b"kernels.hsaco") == 0
     assert hip.hipModuleGetFunction(byref(function), module, name.encode()) == 0
     pointers = (c_void_p * len(arguments))(*map(ctypes.addressof, arguments))
-    return hip.hipModuleLaunchKernel(function, groups, 1, 1, size, 1, 1, 0, None, pointers, None)
+    return hip.hipModuleLaunchKernel(function, groups, 1, 1, size, 1, 1, 0, stream, pointers, None)

@@ -211,3 +211,16 @@ CASE(host_threads) {
   for (auto& thread : threads) thread.join();
   OK(hipGetLastError());
 }
+
+CASE(a_stream_with_a_mask) {
+  hipStream_t stream;
+  uint32_t mask[16] = {0b110}, read[16] = {};
+  INVALID(hipExtStreamCreateWithCUMask(&stream, 0, mask));
+  OK(hipExtStreamCreateWithCUMask(&stream, 1, mask));
+  OK(hipExtStreamGetCUMask(stream, 16, read));
+  EXPECT(read[0] == 0b110 && read[1] == 0);
+  int* values = on_device<int>(640);
+  put<<<10, 64, 0, stream>>>(values, 7);
+  EXPECT(fetched(values + 639) == 7);
+  OK(hipStreamDestroy(stream));
+}

@@ -7,7 +7,6 @@ from tools.calibration.measurements import Row
 from tools.calibration.shortening import sliced_seconds, stream_seconds
 
 _BLOCK = 256  # BabelStream's was not recorded; this is the OpenCL driver's choice
-_ROOFLINE_ITERATIONS = 2000
 _ROOFLINE_WINDOW = 4
 _ITERATION_FLOATS = 2 * _BLOCK
 # The measured groups' 2,000 iterations would take 20 GB. 80 leaves them as many factors of two apart.
@@ -27,16 +26,27 @@ def babelstream(bench: Bench, row: Row) -> float:
     return (1 + len(inputs)) * out.nbytes / seconds / 1e9
 
 
+class Roofline:
+    ITERATIONS = 2000
+
+    def __init__(self, bench: Bench, row: Row) -> None:
+        self._groups, self.window = row.count("groups"), bench.shortened(_ROOFLINE_WINDOW)
+        self._inputs = [np.zeros(self._groups * _OWNED_FLOATS, np.float32) for _ in range(2)]
+        self._sums = np.zeros(self._groups * _BLOCK, np.float32)
+        self._kernel = bench.kernel("roofline.hip", "roofline", steps=row.count("fma_steps"))
+
+    @classmethod
+    def operations(cls, row: Row) -> int:
+        return row.count("groups") * cls.ITERATIONS * _ITERATION_FLOATS * (2 + 2 * row.count("fma_steps"))
+
+    def part(self, first: int, count: int) -> Launch:
+        inputs = [array[first * _ITERATION_FLOATS :] for array in self._inputs]
+        return Launch(self._kernel, self._groups, _BLOCK, [*inputs, _OWNED_FLOATS, count, self._sums])
+
+
 def roofline(bench: Bench, row: Row) -> float:
-    groups, steps = row.count("groups"), row.count("fma_steps")
-    left, right = (np.zeros(groups * _OWNED_FLOATS, np.float32) for _ in range(2))
-    sums = np.zeros(groups * _BLOCK, np.float32)
-    kernel = bench.kernel("roofline.hip", "roofline", steps=steps)
-
-    def part(first: int, count: int) -> Launch:
-        start = first * _ITERATION_FLOATS
-        return Launch(kernel, groups, _BLOCK, [left[start:], right[start:], _OWNED_FLOATS, count, sums])
-
-    window = bench.shortened(_ROOFLINE_WINDOW)
-    seconds = sliced_seconds(bench, part, window, _ROOFLINE_ITERATIONS, queued=True, primer=part(0, 0))
-    return groups * _ROOFLINE_ITERATIONS * _ITERATION_FLOATS * (2 + 2 * steps) / seconds / 1e9
+    kernel = Roofline(bench, row)
+    seconds = sliced_seconds(
+        bench, kernel.part, kernel.window, kernel.ITERATIONS, queued=True, primer=kernel.part(0, 0)
+    )
+    return Roofline.operations(row) / seconds / 1e9

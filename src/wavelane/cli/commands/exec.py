@@ -43,6 +43,10 @@ def execute_program(
     report: Annotated[
         str | None, option("--report", "PATH", "Write the table or the findings as JSON.")
     ] = None,
+    html: Annotated[
+        str | None, option("--html", "PATH", "With --profile: a page of a HIP program's streams over time.")
+    ] = None,
+    trace: Annotated[str | None, option("--trace", "PATH", "The same for Perfetto.")] = None,
     devices: Annotated[str, option("--devices", "N", "How many of the chip a HIP program sees.")] = "1",
     threads: Annotated[str | None, option("--threads", "N", "Host threads; all cores by default.")] = None,
     settings: Annotated[list[str] | None, option("--set", "KEY=VALUE", "Change a chip parameter.")] = None,
@@ -64,12 +68,14 @@ def execute_program(
     for name, is_given, need, has_need in (
         ("--sample", sample, "--profile", profile),
         ("--sarif, --suppress and --suppressions", sarif or suppress or suppressions, "--check", check),
+        ("--html and --trace", html or trace, "--profile without --sample", profile and not sample),
         ("--report", report, "--profile or --check", profile or check),
     ):
         if is_given and not has_need:
             raise InputError(f"{need} is needed for {name}")
     left_out = gather_suppressions(suppress, suppressions)
-    check_outputs({"--sarif": sarif, "--report": report}, [], [*command, gpu, suppressions])
+    outputs = {"--sarif": sarif, "--report": report, "--html": html, "--trace": trace}
+    check_outputs(outputs, [], [*command, gpu, suppressions])
     overrides = dict(parse_pair(text, "--set", "KEY=VALUE") for text in settings or ())
     chip = load_chip(gpu, overrides)
     with tempfile.TemporaryDirectory(prefix="wavelane-", ignore_cleanup_errors=True) as name:
@@ -90,7 +96,29 @@ def execute_program(
         await_end(environment.simulators(folder))
         if told.mode != "run" and _conclude(folder, told.mode, chip, left_out, sarif, report, command[0]):
             status = status or Status.HAS_FINDINGS
+        if html or trace:
+            _save_schedule(folder, html, trace)
     raise typer.Exit(status)
+
+
+def _save_schedule(folder: Path, html: str | None, trace: str | None) -> None:
+    from wavelane.frontends.programs import recorded_schedules
+    from wavelane.report.html import schedule_page
+    from wavelane.report.perfetto import schedule_trace
+    from wavelane.storage import write_output
+
+    schedules = recorded_schedules(folder)
+    if not schedules:
+        print(
+            "wavelane: no timeline was written; that takes a HIP program that ends normally", file=sys.stderr
+        )
+        return
+    if len(schedules) > 1:
+        print(f"wavelane: the timeline is of the busiest of {len(schedules)} devices", file=sys.stderr)
+    if html:
+        write_output(html, schedule_page(schedules[0]).encode())
+    if trace:
+        write_output(trace, schedule_trace(schedules[0]))
 
 
 def _at_most(text: str, name: str, most: int) -> int:

@@ -9,12 +9,13 @@ from enum import Enum
 import numpy as np
 from numpy.typing import NDArray
 
-from wavelane.engine.address_space import AddressSpace, Mapping
+from wavelane.engine.address_space import Mapping
 from wavelane.engine.host_memory import bytes_at
 from wavelane.engine.state import round_up
 from wavelane.engine.unwritten import Unwritten
 from wavelane.frontends.hip.channel import Program, Rows
 from wavelane.frontends.hip.status import HipError, Status, require
+from wavelane.runtime.memory import DeviceMemory
 
 _LARGEST = 1 << 40
 _ATTEMPTS = 16  # at addresses that the program may be using for something else
@@ -50,8 +51,16 @@ def contents(mapping: Mapping) -> NDArray[np.uint8]:
 
 
 class Allocations:
-    def __init__(self, program: Program, memory_fd: int, space: AddressSpace, *, tracks_writes: bool) -> None:
-        self._program, self._fd, self._space, self._tracks_writes = program, memory_fd, space, tracks_writes
+    def __init__(
+        self, program: Program, memory_fd: int, memory: DeviceMemory, *, tracks_writes: bool
+    ) -> None:
+        self._program, self._fd, self._space, self._tracks_writes = (
+            program,
+            memory_fd,
+            memory.space,
+            tracks_writes,
+        )
+        self._homes = memory.homes
         self._file_size = self._count = 0
         self.by_start: dict[int, Allocation] = {}
         self.registered: list[Allocation] = []
@@ -70,6 +79,10 @@ class Allocations:
         mapping = self._space.map(host, size, f"allocation {self._count} ({kind.value})", at=at or shared)
         if kind is Kind.DEVICE and self._tracks_writes:
             mapping.unwritten = Unwritten(size)
+        if kind is Kind.MANAGED:
+            self._homes.manage(mapping.start, size)
+        elif kind is not Kind.DEVICE:
+            self._homes.pin(mapping.start)
         allocation = self.by_start[mapping.start] = Allocation(mapping, kind, device, flags, shared)
         self.registered += [allocation] * (kind is Kind.REGISTERED)
         return allocation
@@ -95,6 +108,7 @@ class Allocations:
         if allocation.kind is Kind.REGISTERED:
             self.registered.remove(allocation)
         self._space.unmap(mapping)
+        self._homes.forget(mapping.start)
         self._program.unmap(allocation.shared, size)
         _libc.madvise(mapping.host, size, mmap.MADV_REMOVE)
         _libc.munmap(mapping.host, size)

@@ -57,6 +57,9 @@ class Program:
         self._orders: list[bytes] = []
         self._kept: dict[str, int] = {}
 
+    def calls_within(self, seconds: float) -> bool:
+        return bool(self._arrivals.poll(1000 * seconds))
+
     def next_call(self) -> Message:
         length, function, thread, major_version = _HEADER.unpack(self._receive(_HEADER.size))
         return Message(function, thread, major_version, self._receive(length * _WORD.size - _HEADER.size))

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wavelane.binary import Parameter
-from wavelane.errors import Error, Hang, InputError, KernelFault
-from wavelane.findings import CheckResult
-from wavelane.frontends import programs
+from wavelane.errors import Error, InputError
 from wavelane.frontends.hip.allocations import Allocation
-from wavelane.frontends.hip.channel import STDOUT
-from wavelane.frontends.hip.runtime import DeviceState, Runtime, Stream
+from wavelane.frontends.hip.reporting import report_error, report_result
+from wavelane.frontends.hip.runtime import DeviceState, Runtime
 from wavelane.frontends.hip.status import HipError, Status, require
+from wavelane.frontends.hip.timed_streams import Stream, TimedStreams
 from wavelane.results import RunResult
 from wavelane.runtime import Kernel
 
@@ -64,9 +63,11 @@ def launch(
     refusal: Status = Status.INVALID_CONFIGURATION,
 ) -> None:
     """As on a chip, a launch that starts has succeeded, and a fault is the next call's error."""
-    device = hip.devices[stream.device]
+    device, streams = hip.devices[stream.device], hip.timed(stream.device)
     require(not device.fault, device.fault)
     require(all(shape.groups) and all(shape.group_size), refusal)
+    if hip.allocations.registered:  # it is copied around the launch, so nothing else may be under way
+        hip.settle()
     copied = [
         (each, hip.allocations.copy_in(each))
         for each in hip.allocations.registered
@@ -75,16 +76,35 @@ def launch(
     hidden = [each.mapping for each in hip.allocations.registered if not _may_reach(each, arguments)]
     try:
         with hip.memory.space.hiding(hidden):
-            result = _execute(hip, device, kernel, shape, arguments)
+            if streams:
+                _enqueue(streams, stream, device, kernel, shape, arguments)
+            else:
+                report_result(hip, device, _execute(hip, device, kernel, shape, arguments))
+            if hip.allocations.registered:
+                hip.settle()
     except InputError as error:
         raise HipError(Status.INVALID_VALUE if "LDS" in str(error) else refusal, str(error)) from None
     except Error as error:
-        device.fault = _status_of(error)
-        hip.tell(f"{error}\n  the device now fails with {device.fault.symbol}")
-    else:
-        _show(hip, device, result)
+        report_error(hip, device, error)
     for allocation, before in copied:
         hip.allocations.copy_out(allocation, before)
+
+
+def _enqueue(
+    streams: TimedStreams,
+    stream: Stream,
+    device: DeviceState,
+    kernel: Kernel,
+    shape: Shape,
+    arguments: list[bytes],
+) -> None:
+    groups, group_size, lds = shape
+    streams.submit(
+        stream,
+        lambda queue, after: queue.launch(
+            kernel, groups, group_size, arguments, lds=lds, stack=device.stack, after=after
+        ),
+    )
 
 
 def _may_reach(registered: Allocation, arguments: Sequence[bytes]) -> bool:
@@ -110,22 +130,3 @@ def _execute(
     )
     device.stopwatch.add(profile.seconds, profile.queued_seconds)
     return profile
-
-
-def _show(hip: Runtime, device: DeviceState, result: RunResult) -> None:
-    if hip.settings.mode != "run":
-        programs.record(hip.settings, result)
-    if result.printed:
-        hip.program.print(STDOUT, result.printed)
-    if result.warnings:
-        hip.tell("warning: " + "\nwarning: ".join(result.warnings), topic=result.kernel)
-    if isinstance(result, CheckResult) and not result.is_complete:
-        device.fault = Status.LAUNCH_FAILURE
-
-
-def _status_of(error: Error) -> Status:
-    if isinstance(error, KernelFault):
-        return {"access": Status.ILLEGAL_ADDRESS, "assertion": Status.ASSERT}.get(
-            error.cause, Status.LAUNCH_FAILURE
-        )
-    return Status.LAUNCH_TIME_OUT if isinstance(error, Hang) else Status.NOT_SUPPORTED

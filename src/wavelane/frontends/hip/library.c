@@ -188,6 +188,14 @@ static void forget_simulator(void) {
 extern int __register_atfork(void (*)(void), void (*)(void), void (*)(void), void *);
 __attribute__((constructor)) static void watch_forks(void) { __register_atfork(NULL, NULL, forget_simulator, NULL); }
 
+// Queued work is done before the program ends, unless another thread is in the middle of a call.
+extern word __hipUnregisterFatBinary(word);
+__attribute__((destructor)) static void finish_work(void) {
+  if (channel < 0 || pthread_mutex_trylock(&lock)) return;
+  pthread_mutex_unlock(&lock);
+  __hipUnregisterFatBinary(0);
+}
+
 void *__hipRegisterFatBinary(void *wrapper) { return wrapper; }
 
 int __hipPushCallConfiguration(dim3 grid, dim3 block, size_t lds, void *stream) {

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-from wavelane.frontends.hip.runtime import Runtime, Stream
+from wavelane.frontends.hip.runtime import Runtime
+from wavelane.frontends.hip.timed_streams import Stream
 
 
 class CType(NamedTuple):
@@ -46,7 +47,7 @@ class Function:
     """Its body returns None for success, or else the value that the C function returns."""
 
     body: Callable[..., int | None]
-    adds_stream: bool = False  # which is checked, and not passed on
+    adds_stream: bool = False  # which is passed on as `stream_of_call`
     uses_device: bool = True  # so that it fails after a fault
     registers: bool = False
     can_wait: bool = False  # until the program uses HIP
@@ -63,7 +64,8 @@ class Function:
 
     def __call__(self, hip: Runtime, message: bytes) -> int | None:
         arguments = list(self._arguments(hip, iter(self._layout.unpack(message))))
-        return self.body(hip, *arguments[: len(arguments) - self.adds_stream])
+        hip.stream_of_call = arguments.pop() if self.adds_stream else None
+        return self.body(hip, *arguments)
 
     def _arguments(self, hip: Runtime, words: Iterator[int]) -> Iterator[Any]:
         for kind in self.parameters:

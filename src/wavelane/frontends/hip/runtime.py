@@ -1,20 +1,24 @@
 """All that HIP remembers about one process."""
 
 import collections
+import functools
 import itertools
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from wavelane.chips import load_chip
+from wavelane.frontends import programs
 from wavelane.frontends.hip.allocations import Allocation, Allocations, Kind
 from wavelane.frontends.hip.channel import STDERR, Program
 from wavelane.frontends.hip.code import FatBinary, Symbol, load_fat_binary
+from wavelane.frontends.hip.reporting import report_queued
 from wavelane.frontends.hip.status import HipError, Status, require
+from wavelane.frontends.hip.timed_streams import Stream, TimedStreams
 from wavelane.frontends.programs import Settings
 from wavelane.frontends.properties import properties_of
 from wavelane.frontends.stopwatch import Mark, Stopwatch
 from wavelane.report.text import plain_lines
-from wavelane.runtime import Module
+from wavelane.runtime import Module, Operation
 from wavelane.runtime.gpu import host_threads
 from wavelane.runtime.launch import DEFAULT_STACK, Device
 from wavelane.runtime.memory import DeviceMemory
@@ -49,29 +53,23 @@ class Thread:
 
 
 @dataclass(eq=False)
-class Stream:
-    device: int
-    flags: int = 0
-    priority: int = 0
-
-
-@dataclass(eq=False)
 class Event:
     device: int
     is_timed: bool
     mark: Mark | None = None
+    operation: Operation | None = None  # instead, where streams are timed
 
 
 class Runtime:
-    """The devices share one address space. Work is done when it is asked for, so streams are always idle."""
+    """The devices share one address space. Unless streams are timed, work is done when it is asked for."""
 
     def __init__(self, program: Program, memory_fd: int, process: int, settings: Settings) -> None:
         self.program, self.process, self.settings = program, process, settings
         self.chip = load_chip(settings.chip, settings.overrides)
         self.properties = properties_of(self.chip)
-        self.memory = DeviceMemory(self.chip.memory_bytes)
+        self.memory = DeviceMemory(self.chip)
         self.allocations = Allocations(
-            program, memory_fd, self.memory.space, tracks_writes=settings.mode == "check"
+            program, memory_fd, self.memory, tracks_writes=settings.mode == "check"
         )
         threads = host_threads(settings.threads)
         self.devices = [
@@ -85,6 +83,39 @@ class Runtime:
         self.objects: dict[int, object] = {}  # by handle
         self._handles = itertools.count(_FIRST_HANDLE, 16)
         self._told: set[str] = set()
+        self._timed: dict[int, TimedStreams] = {}  # by device
+        self.stream_of_call: Stream | None = None  # of a variant that takes one as well
+        self.memory.homes.free_bytes = lambda: self.chip.memory_bytes - self.current.allocated
+
+    def timed(self, device: int) -> TimedStreams | None:
+        """A sampled launch needs the chip to itself."""
+        if self.settings.mode != "profile" or self.settings.sample:
+            return None
+        if device not in self._timed:
+            report = functools.partial(report_queued, self, device)
+            self._timed[device] = TimedStreams(self.devices[device].device, report)
+        return self._timed[device]
+
+    @property
+    def has_work(self) -> bool:
+        return any(streams.has_work for streams in self._timed.values())
+
+    def settle(self) -> None:
+        for streams in self._timed.values():
+            streams.wait()
+
+    def synchronise(self, stream: Stream) -> None:
+        if streams := self._timed.get(stream.device):
+            streams.wait_for_stream(stream)
+
+    def require_sound(self, device: int) -> None:
+        require(not self.devices[device].fault, self.devices[device].fault)
+
+    def finish(self) -> None:
+        """The program is ending."""
+        while self._timed:
+            device, streams = self._timed.popitem()
+            programs.record_schedule(self.settings, device, streams.close())
 
     @property
     def current(self) -> DeviceState:
@@ -117,7 +148,7 @@ class Runtime:
 
     def stream(self, handle: int) -> Stream:
         if handle in DEFAULT_STREAMS:
-            return Stream(self.thread.device)
+            return Stream(self.thread.device, is_null=True)
         return self.find(handle, Stream, Status.CONTEXT_IS_DESTROYED)
 
     def allocate(self, size: int, kind: Kind, flags: int = 0, device: DeviceState | None = None) -> int:
@@ -129,6 +160,7 @@ class Runtime:
         return address
 
     def free(self, allocation: Allocation) -> None:
+        self.settle()
         self.devices[allocation.device].allocated -= allocation.mapping.size * (
             allocation.kind is Kind.DEVICE
         )

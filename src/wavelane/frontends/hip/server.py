@@ -17,6 +17,7 @@ from wavelane.frontends.hip.runtime import Runtime
 from wavelane.frontends.hip.status import HipError, Status, require
 
 _CHANNEL_FD, _MEMORY_FD = 3, 4  # as in library.c
+_PATIENCE = 2  # seconds, after which the program may be waiting for queued work without saying so
 _CREDENTIALS = struct.Struct("iii")  # process, user, group
 
 
@@ -31,6 +32,8 @@ def serve() -> None:
     functions = [(name, function_called(name)) for name in function_names()]
     try:
         while True:
+            if hip.has_work and not program.calls_within(_PATIENCE):
+                hip.settle()
             message = program.next_call()
             program.finish_call(_answer(hip, *functions[message.function], message))
     except EOFError:

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from wavelane.report.quantities import quantity, short_place, used_dimensions
+from wavelane.report.quantities import energy, quantity, short_place, used_dimensions
 from wavelane.report.text import counted
 
 _PREFIXES = ("", "k", "M", "G", "T", "P", "E")
@@ -44,7 +44,10 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "size": functools.partial(quantity, kind="bytes"),
     "percent": functools.partial(quantity, kind="share"),
     "ratio": functools.partial(quantity, kind="ratio"),
-    **{each.__name__: each for each in (capacity, counted, metric, number, quantity, shape, significant)},
+    **{
+        each.__name__: each
+        for each in (capacity, counted, energy, metric, number, quantity, shape, significant)
+    },
     "short_place": short_place,
     "upper_first": upper_first,
 }

@@ -12,11 +12,11 @@ from wavelane.timing.records.operation import Reason
 @native
 def release_barrier(gpu: Gpu, group: Group, now: int) -> None:
     """Let the group's waves go on, if all have arrived."""
-    pending = group.state.most_arrivals
+    pending, launch = group.state.most_arrivals, group.launch
     if pending:
-        call(gpu.launch.release_barrier, gpu.launch.grid, group.state, 0)
+        call(launch.release_barrier, launch.grid, group.state, 0)
     if group.state.most_arrivals != pending:
-        group.released_at = now + gpu.design.barrier_latency * (gpu.launch.grid.waves > 1)
+        group.released_at = now + gpu.design.barrier_latency * (launch.grid.waves > 1)
         waves = group.running
         while waves:
             wave = group.waves[lowest_one(waves)]

@@ -49,12 +49,12 @@ def _lanes_from(first: int, count: int, step: int) -> int:
 
 
 @native
-def _cycles(gpu: Gpu, pattern: Pattern, size: int, line_shift: int) -> int:
+def _cycles(gpu: Gpu, wave_size: int, pattern: Pattern, size: int, line_shift: int) -> int:
     design, total = gpu.design, 0
-    stretch = min(gpu.launch.wave_size, max(design.coalesced_lanes, design.window))
+    stretch = min(wave_size, max(design.coalesced_lanes, design.window))
     window = min(design.window, stretch)
     windows = stretch // window
-    for number in range(gpu.launch.wave_size // stretch):
+    for number in range(wave_size // stretch):
         first = number * stretch
         if size <= 4 and _is_coalesced(pattern, first, stretch, size):
             lanes = _lanes_from(first, stretch, 1) & pattern.enabled
@@ -105,12 +105,14 @@ def _list_lines(pattern: Pattern, size: int, line_shift: int) -> None:
 
 
 @native
-def coalesce(gpu: Gpu, piece: LoggedPiece, enabled: int, base: int, line_shift: int) -> Pattern:
+def coalesce(
+    gpu: Gpu, wave_size: int, piece: LoggedPiece, enabled: int, base: int, line_shift: int
+) -> Pattern:
     """The lines that some lanes want, counted from that at `base`."""
     size = piece.size
-    pattern = recall(gpu.memory, piece, enabled, base, gpu.launch.wave_size << 8 | size)
+    pattern = recall(gpu.memory, piece, enabled, base, wave_size << 8 | size)
     if pattern.is_new:
-        pattern.cycles = _cycles(gpu, pattern, size, line_shift)
+        pattern.cycles = _cycles(gpu, wave_size, pattern, size, line_shift)
         _list_lines(pattern, size, line_shift)
     return pattern
 
@@ -125,19 +127,19 @@ def fewest_lines(pattern: Pattern, line_shift: int) -> int:
 
 
 @native
-def fewest_cycles(gpu: Gpu, pattern: Pattern, size: int) -> int:
+def fewest_cycles(gpu: Gpu, wave_size: int, pattern: Pattern, size: int) -> int:
     lanes_a_cycle = gpu.design.coalesced_lanes if size <= 4 else gpu.design.wide_lanes
-    return min(pattern.cycles, max(1, gpu.launch.wave_size // lanes_a_cycle))
+    return min(pattern.cycles, max(1, wave_size // lanes_a_cycle))
 
 
 @native
-def idealise(gpu: Gpu, pattern: Pattern, size: int, first: int, line_shift: int) -> Pattern:
+def idealise(gpu: Gpu, wave_size: int, pattern: Pattern, size: int, first: int, line_shift: int) -> Pattern:
     """The same data in consecutive lines, at a place that stands for the physical address `first`.
 
     Accesses that began an item apart then follow each other, as they would in a transposed array.
     """
     ideal, items = gpu.memory.ideal_pattern, pattern.useful_bytes // size
-    ideal.cycles = fewest_cycles(gpu, pattern, size)
+    ideal.cycles = fewest_cycles(gpu, wave_size, pattern, size)
     ideal.line_count = fewest_lines(pattern, line_shift)
     for index in range(ideal.line_count):
         line = ideal.lines[index]

@@ -4,7 +4,7 @@ Whatever reaches outside the wave is executed in the cycle in which it issues. T
 executed with it, which nothing can observe, and which keeps the wave's registers in the host's cache.
 """
 
-from wavelane.engine.state import CYCLES_PER_INSTRUCTION, MOST_LOGGED_PIECES, Status
+from wavelane.engine.state import CYCLES_PER_INSTRUCTION, MOST_LOGGED_PIECES, Context, Status
 from wavelane.isa.operands import EXEC
 from wavelane.native import call, native
 from wavelane.timing.records import Gpu, Outcome, Wave
@@ -14,13 +14,12 @@ from wavelane.timing.records.operation import Clock, Operation
 
 @native
 def stop(gpu: Gpu, wave: Wave, outcome: int) -> bool:
-    gpu.launch.outcome, gpu.launch.stopped_wave = outcome, wave
+    gpu.outcome, gpu.stopped_wave = outcome, wave
     return False
 
 
 @native
-def _set_clock(gpu: Gpu, clock: int, now: int) -> None:
-    context = gpu.launch.context
+def _set_clock(gpu: Gpu, context: Context, clock: int, now: int) -> None:
     time = now if clock == Clock.CYCLES else now * gpu.design.real_time_ticks >> TICK_SHIFT
     context.clock_offset = time - context.executed * CYCLES_PER_INSTRUCTION
 
@@ -28,7 +27,7 @@ def _set_clock(gpu: Gpu, clock: int, now: int) -> None:
 @native
 def operation_at(gpu: Gpu, wave: Wave) -> Operation | None:
     """The one that the engine will execute next. If there is none yet, the model stops."""
-    launch = gpu.launch
+    launch = wave.launch
     offset = wave.state.pc - launch.code_start
     is_inside = 0 <= offset <= launch.code_size and offset & 3 == 0
     operation = launch.operations[offset >> 2 if is_inside else (launch.code_size >> 2) + 1]
@@ -40,13 +39,13 @@ def operation_at(gpu: Gpu, wave: Wave) -> Operation | None:
 @native
 def execute(gpu: Gpu, wave: Wave, now: int) -> bool:
     """Execute the run that begins at the wave's instruction. If Python must help first, call it again."""
-    launch, state, operation = gpu.launch, wave.state, wave.operation
+    launch, state, operation = wave.launch, wave.state, wave.operation
     context = launch.context
     if wave.ahead == 0:
         launch.log.count = 0
         wave.exec = state.sgprs[EXEC] | (state.sgprs[EXEC + 1] << 32 if launch.wave_size == 64 else 0)
         if operation.clock:
-            _set_clock(gpu, operation.clock, now)
+            _set_clock(gpu, context, operation.clock, now)
     while wave.ahead < operation.run:
         before = context.executed
         if before >= launch.instruction_limit:
@@ -55,6 +54,7 @@ def execute(gpu: Gpu, wave: Wave, now: int) -> bool:
         call(launch.resume, state, context, budget)
         wave.ahead += context.executed - before
         wave.length += context.executed - before
+        gpu.work += context.executed - before
         if state.status >= Status.UNBOUND:
             return stop(gpu, wave, Outcome.WAVE_NEEDS_HELP)
     if launch.log.count > MOST_LOGGED_PIECES:

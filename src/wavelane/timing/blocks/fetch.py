@@ -25,7 +25,7 @@ def _request(gpu: Gpu, wave: Wave, line: int, time: int) -> int:
 def fetch(gpu: Gpu, wave: Wave, since: int) -> None:
     """Wait for the wave's instruction. After a jump, it has been known from `since` on."""
     operation, shift = wave.operation, wave.simd.cu.instruction_cache.level.line_shift
-    physical = operation.address_on_device - gpu.launch.code_start + gpu.launch.code_physical
+    physical = operation.address_on_device - wave.launch.code_start + wave.launch.code_physical
     last_line = physical + operation.size - 1 >> shift
     if wave.fetched_line == NO_LINE:
         wave.fetched_line = (physical >> shift) - 1

@@ -17,13 +17,13 @@ _PAIRED_QUADS = 0x7241_6350
 
 
 @native
-def _weigh(gpu: Gpu, pattern: Pattern, size: int, direction: int) -> None:
+def _weigh(gpu: Gpu, pattern: Pattern, lanes: int, size: int, direction: int) -> None:
     design, banks, shift = gpu.design, gpu.memory.banks, granule_shift(size)
     bank_count = design.lds_banks >> shift - 2
     together = min(_MOST_LANES_A_CYCLE, bank_count)
     pairs_quads = design.lds_pairs_quads and shift == _WIDEST_SHIFT and direction == Direction.LOAD
     pattern.cycles = pattern.conflicts = 0
-    for turn in range(gpu.launch.wave_size):
+    for turn in range(lanes):
         lane = turn & 0x23 | (_PAIRED_QUADS >> (turn & 0x1C) & 7) << 2 if pairs_quads else turn
         if pattern.enabled >> lane & 1:
             add_unit(banks, pattern.offsets[lane] >> shift)
@@ -40,8 +40,8 @@ def bank_cycles(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
     base = piece.addresses[lowest_one(enabled)] & -1 << granule_shift(piece.size)
     pattern = recall(gpu.memory, piece, enabled, base, -(piece.size << 2 | piece.direction))
     if pattern.is_new:
-        _weigh(gpu, pattern, piece.size, piece.direction)
-    if gpu.launch.ideals.has_no_bank_conflicts:
+        _weigh(gpu, pattern, wave.launch.wave_size, piece.size, piece.direction)
+    if gpu.ideals.has_no_bank_conflicts:
         return pattern.cycles - pattern.conflicts
     wave.operation.tally.conflicts += pattern.conflicts
     return pattern.cycles
@@ -58,10 +58,10 @@ def occupy_lds(gpu: Gpu, wave: Wave, time: int, cycles: int) -> int:
 
 @native
 def issue_lds(gpu: Gpu, wave: Wave, now: int) -> None:
-    operation, log, cycles = wave.operation, gpu.launch.log, 0
+    operation, log, cycles = wave.operation, wave.launch.log, 0
     for index in range(log.count):
         cycles += bank_cycles(gpu, wave, log.pieces[index], log.pieces[index].enabled)
-    operand_bytes = 4 * operation.amount * gpu.launch.wave_size
+    operand_bytes = 4 * operation.amount * wave.launch.wave_size
     cycles = max(cycles, (operand_bytes - 1) // gpu.design.lds_bus_bytes + 1)
     operation.tally.busy += cycles
     done = occupy_lds(gpu, wave, now, cycles)

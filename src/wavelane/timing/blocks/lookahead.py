@@ -52,7 +52,7 @@ def _load_wave(wave: Wave) -> None:
 @native
 def look_ahead(gpu: Gpu, index: int, end: int) -> None:
     """WGP `index` is about to run until `end`."""
-    if gpu.launch.started_waves < _FEWEST_WAVES:
+    if gpu.started_waves < _FEWEST_WAVES:
         return
     if index + 2 < gpu.wgp_count:
         _load_waves(gpu.wgps[index + 2], end)

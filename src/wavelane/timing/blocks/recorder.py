@@ -1,7 +1,7 @@
 """Records the timeline of chosen CUs, and how many waves the chip holds over time."""
 
 from wavelane.native import native
-from wavelane.timing.records import Gpu, Wave
+from wavelane.timing.records import Gpu, Launch, Wave
 from wavelane.timing.records.operation import REASONS
 from wavelane.timing.records.recording import STEPS
 
@@ -9,7 +9,7 @@ from wavelane.timing.records.recording import STEPS
 @native
 def record(gpu: Gpu, wave: Wave, what: int, start: int, end: int) -> None:
     """Call it only for a SIMD that is traced."""
-    trace, origin = gpu.launch.trace, gpu.launch.first_start
+    trace, origin = wave.launch.trace, wave.launch.first_start
     if (
         end <= start
         or end - origin <= trace.start
@@ -33,8 +33,8 @@ def record_unit(gpu: Gpu, wave: Wave, resource: int, start: int, end: int) -> No
 
 
 @native
-def count_wave(gpu: Gpu, time: int, change: int) -> None:
-    census, time = gpu.launch.census, time - gpu.memory.epoch - gpu.launch.dispatch_latency
+def count_wave(launch: Launch, time: int, change: int) -> None:
+    census, time = launch.census, time - launch.begun_at - launch.dispatch_latency
     while time >> census.step_shift >= STEPS:
         census.step_shift += 1
         for step in range(STEPS):

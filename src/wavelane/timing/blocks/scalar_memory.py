@@ -14,7 +14,7 @@ from wavelane.timing.records.operation import Slot
 def _transfer(gpu: Gpu, wave: Wave, first: int, last: int, now: int) -> int:
     """The bytes from `first` to `last`, in the way that `memory.request` says."""
     memory, cache = gpu.memory, wave.simd.cu.scalar_cache
-    level, request, done = cache.level, memory.request, now
+    level, request, done, gpu.paging.awaited = cache.level, memory.request, now, 0
     ticks = (last + 1 - first) * gpu.design.scalar_ticks
     level.traffic.busy_ticks += ticks
     start = max(now, reserve(cache.slices[0].port, memory.now, ticks))
@@ -23,7 +23,7 @@ def _transfer(gpu: Gpu, wave: Wave, first: int, last: int, now: int) -> int:
         lowest = max(first - address, 0) >> SECTOR_SHIFT
         highest = min(last - address, (1 << level.line_shift) - 1) >> SECTOR_SHIFT
         request.physical, request.sectors = locate(gpu, wave, address), (2 << highest) - (1 << lowest)
-        done = max(done, access(memory, cache, start))
+        done = max(done, access(memory, cache, start) + max(0, gpu.paging.awaited - start))
         wave.operation.tally.lines += 1
     return done
 
@@ -39,7 +39,7 @@ def count_scalar(wave: Wave, now: int, done: int) -> None:
 
 @native
 def issue_scalar_memory(gpu: Gpu, wave: Wave, now: int) -> None:
-    log, request = gpu.launch.log, gpu.memory.request
+    log, request = wave.launch.log, gpu.memory.request
     done = now + wave.simd.cu.scalar_cache.level.latency
     for index in range(log.count):
         piece = log.pieces[index]

@@ -48,9 +48,9 @@ def _issue_other(gpu: Gpu, wave: Wave, now: int) -> None:
     elif kind == Kind.SLEEP:
         stall(gpu, wave, now + _SLEEP_UNIT * (amount_of(wave) & _SLEEP_BITS), Reason.SLEEP)
     elif kind == Kind.ALLOCATE_VGPRS:
-        allocate_vgprs(gpu, wave, amount_of(wave), now)
+        allocate_vgprs(wave, amount_of(wave), now)
     elif kind == Kind.RELEASE_VGPRS:
-        hold_vgprs(gpu, wave, 0, now)
+        hold_vgprs(wave, 0, now)
 
 
 @native
@@ -93,7 +93,7 @@ def _goes_before(wave: Wave, other: Wave) -> bool:
 
 
 @native
-def _tidy(simd: Simd) -> None:
+def tidy(simd: Simd) -> None:
     """Sort the waves by priority and then by age, and free the slots of those that have ended."""
     waves, due = simd.waves, simd.due
     for index in range(1, simd.wave_count):
@@ -128,7 +128,7 @@ def serve(gpu: Gpu, simd: Simd, now: int) -> None:
         due[index] = max(wave.ready_at, wave.port.free_at, wave.pipe.free_at)
         candidates &= candidates - 1
     if simd.is_untidy:
-        _tidy(simd)
+        tidy(simd)
     wake_at = NEVER
     for index in range(simd.wave_count):
         wake_at = min(wake_at, due[index])

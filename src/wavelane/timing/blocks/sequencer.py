@@ -44,7 +44,7 @@ def _step(gpu: Gpu, wave: Wave, issued_at: int) -> None:
         if landing != following:
             following, wave.fetched_line = landing, NO_LINE
             stall(gpu, wave, issued_at + gpu.design.taken_branch, Reason.FETCH)
-            if gpu.launch.suspects and landing.address_on_device <= operation.address_on_device:
+            if gpu.suspects and landing.address_on_device <= operation.address_on_device:
                 watch_lap(gpu, wave)
     wave.operation = following
     prepare(gpu, wave, issued_at)
@@ -59,5 +59,5 @@ def move_on(gpu: Gpu, wave: Wave, issued_at: int) -> None:
             break
         issued_at = wave.ready_at
         pause(gpu, wave)
-    if wave.operation.is_milestone and wave.ahead == 0 and gpu.launch.sample.skipped_windows:
-        pass_milestone(gpu, wave)
+    if wave.operation.is_milestone and wave.ahead == 0 and wave.launch.sample.skipped_windows:
+        pass_milestone(wave)

@@ -9,6 +9,7 @@ from wavelane.timing.blocks.milestones import die_of, open_window
 from wavelane.timing.blocks.sequencer import prepare
 from wavelane.timing.blocks.stalls import stall, wake
 from wavelane.timing.records import Gpu, Group, Outcome, Wave
+from wavelane.timing.records.launch import Sample
 from wavelane.timing.records.operation import Operation, Reason
 
 
@@ -20,16 +21,16 @@ def _unpark(gpu: Gpu, wave: Wave, operation: Operation) -> None:
     if operation != wave.operation:
         wave.operation, wave.fetched_line = operation, NO_LINE
         prepare(gpu, wave, wave.ready_at)
-    open_window(gpu, wave)
+    open_window(wave)
     wake(wave)
 
 
 @native
 def _skip(gpu: Gpu, wave: Wave) -> None:
     """Until the wave has to wait at a barrier, or is timed again, or needs Python."""
-    launch, state, laps = gpu.launch, wave.state, wave.way
-    context, die = launch.sample.context, die_of(gpu, wave.group.host.wgp)
-    while state.awaited <= 0 and launch.outcome == Outcome.RUNNING:
+    launch, state, laps = wave.launch, wave.state, wave.way
+    context, die = launch.sample.context, die_of(wave)
+    while state.awaited <= 0 and gpu.outcome == Outcome.RUNNING:
         operation, before = operation_at(gpu, wave), context.executed
         if not operation:
             return
@@ -43,6 +44,7 @@ def _skip(gpu: Gpu, wave: Wave) -> None:
         call(launch.resume, state, context, min(operation.stretch, left))
         count = context.executed - before
         wave.length += count
+        gpu.work += count
         loop.skipped += count
         die.skipped += count
         die.added += count * laps.pace
@@ -65,7 +67,7 @@ def _skip_group(gpu: Gpu, group: Group) -> bool:
             waves &= waves - 1
             if wave.way.parked_at:
                 _skip(gpu, wave)
-        if gpu.launch.outcome != Outcome.RUNNING:
+        if gpu.outcome != Outcome.RUNNING:
             return True
         release_barrier(gpu, group, gpu.memory.now + gpu.stride)
         waves = group.running
@@ -79,17 +81,16 @@ def _skip_group(gpu: Gpu, group: Group) -> bool:
 
 
 @native
-def skip_next_group(gpu: Gpu) -> None:
+def skip_next_group(gpu: Gpu, sample: Sample) -> None:
     """Between two strides, each group with parked waves has a turn."""
-    launch, sample = gpu.launch, gpu.launch.sample
     group = sample.parked[sample.next_parked]
     if not _skip_group(gpu, group):
         sample.parked_count -= 1
         sample.parked[sample.next_parked], group.is_listed = sample.parked[sample.parked_count], False
-    elif launch.outcome == Outcome.RUNNING:
+    elif gpu.outcome == Outcome.RUNNING:
         sample.next_parked += 1
     wake_at = gpu.wake_times[group.host.wgp]
     for index in range(group.host.simd_count):
         wake_at = min(wake_at, group.host.simds[index].wake_at)
     gpu.wake_times[group.host.wgp] = wake_at
-    launch.next_stride = min(launch.next_stride, max(wake_at & -gpu.stride, gpu.memory.now + gpu.stride))
+    gpu.next_stride = min(gpu.next_stride, max(wake_at & -gpu.stride, gpu.memory.now + gpu.stride))

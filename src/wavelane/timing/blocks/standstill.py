@@ -4,7 +4,7 @@ from wavelane.engine.state import VGPRS_START, WAVES_START
 from wavelane.native import Array, lowest_one, native
 from wavelane.native.structs import WORD_BYTES
 from wavelane.timing.records import Gpu, Group, Outcome, Wave
-from wavelane.timing.records.compute import Watch
+from wavelane.timing.records.compute import NEVER, Watch
 
 _MOST_LAPS = 4096
 _MULTIPLIER = 0x2545_F491_4F6C_DD1D
@@ -42,34 +42,36 @@ def _is_stuck(group: Group) -> bool:
 @native
 def _watch_groups(gpu: Gpu, most: int) -> None:
     """Watch groups that have a wave which runs and is not known to spin. If there is none, all are stuck."""
-    launch = gpu.launch
-    for index in range(launch.group_count):
-        group = launch.groups[index]
-        if launch.suspects < most and group.watch == Watch.NONE:
-            _start_watching(gpu, group)
-            if not _is_stuck(group):
-                group.watch, group.laps = Watch.SUSPECT, 0
-                launch.suspects += 1
-    if launch.suspects == 0:
-        launch.outcome = Outcome.SPINNING
+    for place in range(gpu.launch_count):
+        launch = gpu.launches[place]
+        for index in range(launch.group_count):
+            group = launch.groups[index]
+            if gpu.suspects < most and group.watch == Watch.NONE:
+                _start_watching(gpu, group)
+                if not _is_stuck(group):
+                    group.watch, group.laps = Watch.SUSPECT, 0
+                    gpu.suspects += 1
+    if gpu.suspects == 0:
+        gpu.outcome = Outcome.SPINNING
 
 
 @native
 def suspect_spinning(gpu: Gpu) -> None:
-    launch = gpu.launch
-    launch.context.wrote = 0
-    for index in range(launch.group_count):
-        launch.groups[index].watch = Watch.NONE
+    for place in range(gpu.launch_count):
+        launch = gpu.launches[place]
+        launch.context.wrote = 0
+        for index in range(launch.group_count):
+            launch.groups[index].watch = Watch.NONE
     _watch_groups(gpu, 1)
 
 
 @native
 def watch_lap(gpu: Gpu, wave: Wave) -> None:
     """A wave has jumped back."""
-    launch, group, state = gpu.launch, wave.group, wave.state
-    if launch.context.wrote:
-        launch.suspects = 0
-    if group.watch != Watch.SUSPECT or launch.suspects == 0:
+    group, state = wave.group, wave.state
+    if wave.launch.context.wrote:
+        gpu.suspects = 0
+    if group.watch != Watch.SUSPECT or gpu.suspects == 0:
         return
     start = -state.group
     shared = _fingerprint(group.words, 0, WAVES_START, 0)
@@ -87,9 +89,9 @@ def watch_lap(gpu: Gpu, wave: Wave) -> None:
     wave.laps += 1
     group.laps += 1
     if group.laps > _MOST_LAPS:
-        launch.suspects = 0
+        gpu.suspects = 0
     elif _is_stuck(group):
         group.watch = Watch.STUCK
-        launch.suspects -= 1
-        if launch.suspects == 0:
-            _watch_groups(gpu, launch.group_count)
+        gpu.suspects -= 1
+        if gpu.suspects == 0:
+            _watch_groups(gpu, NEVER)

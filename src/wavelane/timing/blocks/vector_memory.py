@@ -7,10 +7,11 @@ from wavelane.timing.blocks.coalescer import coalesce, fewest_cycles, fewest_lin
 from wavelane.timing.blocks.counters import count_in_order, count_out_of_order
 from wavelane.timing.blocks.lds import bank_cycles, occupy_lds
 from wavelane.timing.blocks.lookahead import look_up_ahead
+from wavelane.timing.blocks.paging import touch
 from wavelane.timing.blocks.recorder import record_unit
 from wavelane.timing.blocks.stalls import pass_queue
 from wavelane.timing.memory.caches import access
-from wavelane.timing.memory.translation import physical_address, translated_at
+from wavelane.timing.memory.translation import fragment_of, region_of, translated_at
 from wavelane.timing.records import Gpu, Wave
 from wavelane.timing.records.memory import SECTOR_BYTES
 from wavelane.timing.records.operation import Resource, Slot
@@ -22,8 +23,11 @@ _LOW_DWORD = 0xFFFF_FFFF
 def locate(gpu: Gpu, wave: Wave, address: int) -> int:
     """Every wave sees its scratch memory at one address, but each slot has its own."""
     if address >> 32 == SCRATCH_ADDRESS >> 32:
-        return gpu.launch.scratch_physical + wave.slot * gpu.launch.scratch_bytes + (address & _LOW_DWORD)
-    return physical_address(gpu.memory, address)
+        return wave.launch.scratch_physical + wave.slot * wave.launch.scratch_bytes + (address & _LOW_DWORD)
+    region = region_of(wave.launch.page_table, address)
+    if region.pages:
+        return touch(gpu, wave.launch.page_table, region, address)
+    return address - region.start + region.physical
 
 
 @native
@@ -31,36 +35,37 @@ def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
     """Take some lanes through the pipe. Gives when the last line is answered."""
     memory, cu, tally = gpu.memory, wave.simd.cu, wave.operation.tally
     cache, unit, request = cu.vector_cache, cu.coalescer, memory.request
-    shift, page_shift = cache.level.line_shift, cu.tlb.level.line_shift
+    shift, lanes, gpu.paging.awaited = cache.level.line_shift, wave.launch.wave_size, 0
     base = piece.addresses[lowest_one(enabled)] & -1 << shift
-    pattern = coalesce(gpu, piece, enabled, base, shift)
+    pattern = coalesce(gpu, lanes, piece, enabled, base, shift)
     request.direction, request.scope = piece.direction, piece.scope
     request.is_streaming = wave.operation.is_streaming
     for index in range(pattern.line_count):
         line = pattern.lines[index]
         line.physical = locate(gpu, wave, base + (line.number << shift))
     fewest, first = fewest_lines(pattern, shift), pattern.lines[0].physical
-    is_idealised = gpu.launch.ideals.coalesces_perfectly and fewest < pattern.line_count
+    is_idealised = gpu.ideals.coalesces_perfectly and fewest < pattern.line_count
     if fewest < pattern.line_count:
-        tally.scatter_cycles += pattern.cycles - fewest_cycles(gpu, pattern, piece.size)
+        tally.scatter_cycles += pattern.cycles - fewest_cycles(gpu, lanes, pattern, piece.size)
     if is_idealised:
         pattern = idealise(
-            gpu, pattern, piece.size, first + piece.addresses[lowest_one(enabled)] - base, shift
+            gpu, lanes, pattern, piece.size, first + piece.addresses[lowest_one(enabled)] - base, shift
         )
     look_up_ahead(cache, pattern)
-    start, done, page = unit.free_at, 0, first >> page_shift
-    translated = translated_at(cu.tlb, first, start)
+    start, done, fragment = unit.free_at, 0, fragment_of(memory, first)
+    translated = translated_at(memory, cu.tlb, fragment, start)
     for index in range(pattern.line_count):
         line = pattern.lines[index]
         request.physical, request.sectors, request.repeats = line.physical, line.sectors, line.repeats
         request.is_partial = line.size < count_ones(line.sectors) * SECTOR_BYTES
         progress = (index + 1) * pattern.cycles // pattern.line_count - 1
         time = start + progress
-        if request.physical >> page_shift != page and not is_idealised:
-            page, translated = request.physical >> page_shift, translated_at(cu.tlb, request.physical, time)
+        if fragment_of(memory, request.physical) != fragment and not is_idealised:
+            fragment = fragment_of(memory, request.physical)
+            translated = translated_at(memory, cu.tlb, fragment, time)
         # A line that waits for its translation lets others pass. One that waits for room among the misses
         # stops the pipe.
-        done = max(done, access(memory, cache, time) + max(0, translated - time))
+        done = max(done, access(memory, cache, time) + max(0, max(translated, gpu.paging.awaited) - time))
         start = cache.accepted_at - progress
     unit.free_at = start + pattern.cycles
     tally.busy += pattern.cycles
@@ -72,7 +77,7 @@ def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
 @native
 def _send_private(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
     """Scratch memory interleaves the lanes by dwords."""
-    lanes, dwords, done = gpu.launch.wave_size, gpu.memory.private_piece, 0
+    lanes, dwords, done = wave.launch.wave_size, gpu.memory.private_piece, 0
     dwords.direction, dwords.scope, dwords.size = piece.direction, piece.scope, 4
     for dword in range(piece.size + 3 >> 2):
         for lane in range(lanes):
@@ -83,12 +88,12 @@ def _send_private(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int
 
 
 @native
-def _lanes_in(gpu: Gpu, piece: LoggedPiece, space: int, aperture: int) -> int:
+def _lanes_in(wave: Wave, piece: LoggedPiece, space: int, aperture: int) -> int:
     enabled: int = piece.enabled
     if piece.space != Space.FLAT:
         return enabled if piece.space == space else 0
     lanes = 0
-    for lane in range(gpu.launch.wave_size):
+    for lane in range(wave.launch.wave_size):
         lanes |= (piece.addresses[lane] >> 32 == aperture >> 32) << lane
     return lanes & enabled
 
@@ -107,7 +112,7 @@ def _raise_counters(wave: Wave, sent: int, done: int, lds_done: int) -> None:
 
 @native
 def issue_vector_memory(gpu: Gpu, wave: Wave, now: int) -> None:
-    cu, log, lanes = wave.simd.cu, gpu.launch.log, gpu.launch.wave_size
+    cu, log, lanes = wave.simd.cu, wave.launch.log, wave.launch.wave_size
     unit = cu.coalescer
     start = unit.free_at = max(now, unit.free_at)
     tally, l2 = wave.operation.tally, gpu.l2s[0].level.traffic
@@ -115,8 +120,8 @@ def issue_vector_memory(gpu: Gpu, wave: Wave, now: int) -> None:
     gpu.memory.atomic_wait = 0
     for index in range(log.count):
         piece = log.pieces[index]
-        local = _lanes_in(gpu, piece, Space.LDS, SHARED_APERTURE)
-        private = _lanes_in(gpu, piece, Space.PRIVATE, PRIVATE_APERTURE)
+        local = _lanes_in(wave, piece, Space.LDS, SHARED_APERTURE)
+        private = _lanes_in(wave, piece, Space.PRIVATE, PRIVATE_APERTURE)
         lds_cycles += bank_cycles(gpu, wave, piece, local)
         if private:
             done = max(done, _send_private(gpu, wave, piece, private))
@@ -134,5 +139,5 @@ def issue_vector_memory(gpu: Gpu, wave: Wave, now: int) -> None:
         done += gpu.design.lds_latency
     tally.latency += max(done, lds_done) - now
     tally.l2_misses += l2.misses - misses_before
-    gpu.launch.atomic_waits += max(0, gpu.memory.atomic_wait - (now - gpu.memory.now))
+    wave.launch.atomic_waits += max(0, gpu.memory.atomic_wait - (now - gpu.memory.now))
     _raise_counters(wave, sent, max(done, lds_done), lds_done)

@@ -8,6 +8,7 @@ from wavelane.engine.state import Direction
 from wavelane.native import count_ones, native
 from wavelane.timing.memory import dram
 from wavelane.timing.memory.links import reserve, spread
+from wavelane.timing.memory.pcie import cross, is_on_host
 from wavelane.timing.memory.tags import ARRIVAL_SHIFT, DIRTY_SECTORS, FETCHED, claim, forget
 from wavelane.timing.records.memory import (
     ARGUMENTS_END,
@@ -157,6 +158,16 @@ def _end_misses(first: Cache, count: int, done: int) -> int:
 
 
 @native
+def _reach_host(memory: Memory, direction: int, size: int) -> int:
+    pcie, time = memory.pcie, memory.now
+    if direction != Direction.STORE:
+        time = max(time, cross(memory, pcie.inward, size))
+    if direction != Direction.LOAD:
+        time = max(time, cross(memory, pcie.outward, size))
+    return time + pcie.latency
+
+
+@native
 def access(memory: Memory, first: Cache, time: int) -> int:
     """When `memory.request`, which reaches a CU's cache at `time`, is answered."""
     request = memory.request
@@ -167,6 +178,8 @@ def access(memory: Memory, first: Cache, time: int) -> int:
     while True:
         level, part = cache.level, _slice_of(cache, physical)
         latency += level.latency + level.write_latency * (direction == Direction.STORE)
+        if level.writes_back and is_on_host(physical):  # the host would not see what stayed here
+            return _end_misses(first, passed, max(time, _reach_host(memory, direction, size)) + latency)
         _count(level, direction, size)
         ticks = _ticks_for(request, level, direction, size)
         if ticks:

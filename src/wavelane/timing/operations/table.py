@@ -1,6 +1,6 @@
 """The records of all the instructions that a kernel's waves can reach."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -65,13 +65,19 @@ class OperationTable:
         for loop in self._loops:
             loop.skipped = 0
 
+    @property
+    def described(self) -> Iterable[Described]:
+        return self._described.values()
+
+    def require_timings(self) -> None:
+        for address, refusal in sorted(self._refusals.items()):
+            if self._described[address].operation.tally.issues:
+                raise refusal
+
     def issued(self) -> Iterator[Described]:
         """In the order of their addresses."""
-        for address, described in sorted(self._described.items()):
-            if described.operation.tally.issues:
-                if address in self._refusals:
-                    raise self._refusals[address]
-                yield described
+        self.require_timings()
+        return (each for _, each in sorted(self._described.items()) if each.operation.tally.issues)
 
     def _reachable_from(self, start: int) -> dict[int, _Site]:
         found: dict[int, _Site] = {}

@@ -1,6 +1,7 @@
 """Waves, and the units that they run on."""
 
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 from wavelane.chips.compute_sections import LONGEST_QUEUE, MOST_WAVE_SLOTS
 from wavelane.engine.state import GroupState, WaveState
@@ -8,6 +9,9 @@ from wavelane.native import Array, Refs, Struct, inline
 from wavelane.timing.records.memory import Cache, Link
 from wavelane.timing.records.operation import SLOTS, Operation, Resource
 from wavelane.timing.records.sampling import Laps, Visit
+
+if TYPE_CHECKING:
+    from wavelane.timing.records.launch import Launch
 
 NEVER = 1 << 62
 MOST_GROUP_WAVES = 32
@@ -42,6 +46,11 @@ class Design(Struct):
     row_bytes: int
     returns_in_order: bool
     real_time_ticks: int  # of the 100 MHz clock, in a cycle
+    wave_slots: int
+    sgprs: int
+    cu_simds: int
+    cu_lds_bytes: int
+    cu_barriers: int
     counter_limits: Array[int] = inline(SLOTS)
 
 
@@ -67,7 +76,10 @@ class SharedUnit(Struct):
 class Cu(Struct):
     lds: SharedUnit = inline()
     coalescer: SharedUnit = inline()
-    lds_groups: int  # whose share of the LDS begins in this CU's part
+    number: int
+    lds_bytes: int  # of the groups whose share of the LDS begins in this CU's part
+    barriers: int
+    freed_at: int  # when a wave of the host that begins here last gave something back
     last_return: int
     waves: int  # in this launch
     wave_cycles: int
@@ -85,6 +97,7 @@ class Wave(Struct):
     pipe: Port
     lost: int  # cycles for which others have had the port since it was ready
     lds: SharedUnit
+    launch: "Launch"
     state: WaveState
     returns: Array[int]  # see `counters.py`
     scoreboard: Array[int]
@@ -161,20 +174,20 @@ class Placer(Struct):
     """A shader engine's part in launching waves."""
 
     link: Link = inline()
-    may_have_room: bool
-    next_host: int
+    releases: int  # how often its waves have given something back
 
 
 class Host(Struct):
-    """What one group stays within: a CU, or a WGP."""
+    """What one group of a launch stays within: a CU, or a WGP."""
 
     simds: Array[Simd]
     simd_count: int
     next_simd: int
     wgp: int
+    die: int  # among the launch's
     placer: Placer
     groups: int
-    freed_at: int
+    waves: int
 
 
 class Watch(IntEnum):
@@ -189,6 +202,7 @@ class Group(Struct):
     state: GroupState
     words: Array[int]  # the same
     states: Refs[WaveState]
+    launch: "Launch"
     host: Host
     lds_owner: Cu
     released_at: int  # from its latest barrier

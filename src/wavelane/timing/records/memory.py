@@ -10,6 +10,8 @@ PATTERNS = 512
 MOST_LEVELS = 4
 # Physical memory begins with the kernel's arguments, which the host has just written.
 ARGUMENTS_END = 1 << 30
+HOST_SHIFT = 52
+HOST_START = 1 << HOST_SHIFT  # of the memory across the link
 
 
 class Link(Struct):
@@ -109,12 +111,21 @@ class Dram(Struct):
     traffic: Traffic = inline()
 
 
-class Region(Struct):
-    """An allocation."""
+class Way(Struct):
+    """One direction of the link to the host."""
 
-    start: int
-    end: int
-    physical: int
+    link: Link = inline()
+    bytes: int
+    busy_ticks: int
+
+
+class Pcie(Struct):
+    inward: Way = inline()
+    outward: Way = inline()
+    ticks: int  # for each byte
+    payload: int
+    header: int
+    latency: int  # there and back
 
 
 class Request(Struct):
@@ -167,13 +178,14 @@ class Memory(Struct):
     # Shared units are reserved as of this cycle, which never goes back, so that a request which is held up on
     # its way does not block those that overtake it.
     now: int
-    epoch: int  # the start of the launch
+    epoch: int  # when the chip last woke from idleness
     dram: Dram = inline()
     argument_latency: int
     atomic_wait: int  # the longest that a line of the latest atomic instruction queued where it was done
-    regions: Array[Region]  # sorted
-    region_count: int
-    last_region: Region
+    pcie: Pcie = inline()
+    shared_tlb: Cache
+    fragment_shift: int
+    host_fragment_shift: int
     request: Request = inline()
     patterns: Array[Pattern]
     ideal_pattern: Pattern = inline()

@@ -9,6 +9,7 @@ from wavelane.native.columns import column, words_of
 from wavelane.native.structs import WORD_BYTES
 from wavelane.timing.machine import Machine
 from wavelane.timing.operations.loops import Described
+from wavelane.timing.records import Launch
 from wavelane.timing.records.operation import REASONS, Kind, Operation, Tally
 from wavelane.timing.sampling.unseen_traffic import FIELDS, UnseenTraffic
 from wavelane.timing.sampling.visits import Numbers, Reals
@@ -20,9 +21,14 @@ _REQUESTS = [FIELDS.index("hits"), FIELDS.index("misses")]
 
 
 def scale_counts(
-    machine: Machine, issued: Sequence[Described], traffic: UnseenTraffic, groups: int, instructions: float
+    machine: Machine,
+    launch: Launch,
+    issued: Sequence[Described],
+    traffic: UnseenTraffic,
+    groups: int,
+    instructions: float,
 ) -> None:
-    launch, cus = machine.gpu.launch, machine.chip.cus
+    cus = machine.chip.cus
     operations = [each.operation for each in issued]
     tallies = [words_of(Array(each.tally.address, Tally), 1)[0] for each in operations]
     before, by_groups = np.array(tallies), groups / launch.finished_groups

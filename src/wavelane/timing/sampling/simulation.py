@@ -45,14 +45,14 @@ class SampleRequest(NamedTuple):
 class SampledSimulation(Simulation):
     def __init__(self, machine: Machine, job: Job, request: SampleRequest, resident_groups: int) -> None:
         super().__init__(machine, job)
-        self._request, self._total, self._sample = request, job.dispatch.grid.total, self._launch.sample
-        dies = len(machine.dies)
+        self._request, self._total, self._sample = request, job.dispatch.grid.total, self.launch.sample
+        machine.gpu.sampled, dies = self.launch, len(machine.dies)
         round_size = round_up(resident_groups, dies)
         self._visits = Visits(most_groups(self._total, round_size), dies, round_size)
         footprint = sum(window.size for window in job.dispatch.windows)
         self._traffic, self._timed_before, self._executed_before = UnseenTraffic(machine, footprint), 0, 0
         self._plan = Plan(
-            self._visits, self._launch, self._total, self._traffic.filled_share, may_wait=job.table.may_wait
+            self._visits, self.launch, self._total, self._traffic.filled_share, may_wait=job.table.may_wait
         )
         self._steps = self._plan.steps()
         self._executions: list[Execution] = []
@@ -71,19 +71,19 @@ class SampledSimulation(Simulation):
             context=self.workers[1].context,
             skipped_windows=0 if self._plan.may_wait else _SKIPPED_WINDOWS,
             shortest_window=_SHORTEST_WINDOW,
-            unshortened_length=max(length, _ALWAYS_TIMED // (self._total * self._launch.grid.waves)),
+            unshortened_length=max(length, _ALWAYS_TIMED // (self._total * self.launch.grid.waves)),
             first_skip_at=NEVER,
-            parked=Refs(self._arena.array(int, self._launch.group_count).address, records.Group),
+            parked=Refs(self._arena.array(int, self.launch.group_count).address, records.Group),
         )
 
     @property
     def instructions(self) -> int:
-        in_model = self._launch.context.executed + self._sample.context.executed
+        in_model = self.launch.context.executed + self._sample.context.executed
         return int(in_model) + sum(each.instructions for each in self._executions)
 
     @property
     def finished_groups(self) -> int:
-        return self._launch.finished_groups + sum(each.finished_groups for each in self._executions)
+        return self.launch.finished_groups + sum(each.finished_groups for each in self._executions)
 
     def run(self, report_progress: Callable[[], None]) -> None:
         try:
@@ -96,7 +96,7 @@ class SampledSimulation(Simulation):
         survey = self._survey = Survey(started, self._total, self._visits.dies)
         may_wait = self._plan.may_wait or bool(self._waiting)
         if self._request.needs_outputs or may_wait:
-            batches = survey.all_groups(self._launch.grid.waves, at_once=may_wait)
+            batches = survey.all_groups(self.launch.grid.waves, at_once=may_wait)
         else:
             batches = survey.some_groups()
         for numbers in batches:
@@ -106,7 +106,7 @@ class SampledSimulation(Simulation):
 
     def _execute(self, numbers: Numbers, report_progress: Callable[[], None]) -> None:
         """Groups that were waiting in the model go on from where they are."""
-        request, dispatch, waiting = self._request, self._job.dispatch, self._waiting
+        request, dispatch, waiting = self._request, self.job.dispatch, self._waiting
         chosen = np.concatenate([np.zeros(len(waiting), np.int64), numbers])
         lengths = np.zeros((len(chosen), dispatch.layout.waves), np.int64)
         part = dispatch.part(request.program, len(chosen), chosen.ctypes.data, lengths.ctypes.data)
@@ -116,7 +116,7 @@ class SampledSimulation(Simulation):
             request.tiering,
             threads=1 if self._plan.may_wait else request.threads,  # how long waves poll must not vary
             resident_groups=self._visits.round_size + len(waiting),
-            max_instructions=self._job.instruction_limit - self.instructions,
+            max_instructions=self.job.instruction_limit - self.instructions,
         )
         execution.workers[0].add_slots(len(waiting))
         for slot, group in zip(execution.workers[0].groups, waiting, strict=False):
@@ -129,11 +129,11 @@ class SampledSimulation(Simulation):
     def _worker_of(self, wave: Wave) -> Worker:
         return self.workers[1 if wave.way.parked_at else 0]
 
-    def _attend(self, outcome: Outcome) -> None:
+    def attend(self, outcome: Outcome) -> None:
         if outcome is not Outcome.CHECKPOINT:
-            super()._attend(outcome)
+            super().attend(outcome)
             return
-        timed, executed = self._launch.context.executed, self.instructions
+        timed, executed = self.launch.context.executed, self.instructions
         if timed > self._timed_before:
             shortening = (executed - self._executed_before) / (timed - self._timed_before)
             self._traffic.account(self._plan.weight * shortening)
@@ -141,31 +141,30 @@ class SampledSimulation(Simulation):
         if self._furthest_place() >= self._sample.checkpoint_place:
             self._extend_plan()
         self._sample.checkpoint_instructions = timed + _CHECKPOINT_INTERVAL
-        self._launch.outcome = Outcome.RUNNING
 
     def _furthest_place(self) -> int:
-        return max(self._launch.dies[index].next_place for index in range(self._launch.die_count))
+        return max(self.launch.dies[index].next_place for index in range(self.launch.die_count))
 
     def _extend_plan(self) -> None:
         if not self._plan.blocks:  # by now, waves have found the functions that they call
-            self._plan.may_wait |= self._job.table.may_wait
+            self._plan.may_wait |= self.job.table.may_wait
         is_open = next(self._steps, False) is None
-        self._launch.planned_groups = self._visits.count
+        self.launch.planned_groups = self._visits.count
         self._sample.checkpoint_place = (
             self._visits.count - self._visits.round_size // 8 if is_open else NEVER
         )
 
     def readings(self) -> Readings:
-        launch, visits, survey = self._launch, self._visits, self._survey
+        launch, visits, survey = self.launch, self._visits, self._survey
         if not survey.left_out and not self._sample.context.executed:
             return super().readings()
         if self._waiting:
             self._end_waiting_groups()
-        issued = list(self._job.table.issued())
+        issued = list(self.job.table.issued())
         long_pace = pace_of_long_waves([each.operation for each in issued])
         found = estimate(visits, self._plan.blocks, survey, long_pace, may_wait=self._plan.may_wait)
         self._close_timeline()
-        scale_counts(self._machine, issued, self._traffic, self._total, found.work)
+        scale_counts(self._machine, launch, issued, self._traffic, self._total, found.work)
         self._traffic.settle()
         launch.set(last_end=found.last_end, drained_at=found.last_end + launch.drained_at - launch.last_end)
         extrapolation = Extrapolation(
@@ -177,11 +176,11 @@ class SampledSimulation(Simulation):
             sampled_times=np.sort(np.concatenate([visits["started_at"], visits["ended_at"]])),
             estimated_times=np.sort(np.concatenate([found.starts, found.ends])),
         )
-        return Readings(self._machine, self._job.table, extrapolation)
+        return Readings(self._machine, self._prepared, self.job.table, extrapolation)
 
     def _end_waiting_groups(self) -> None:
         """They are taken to live as long as the others."""
-        launch, visits = self._launch, self._visits
+        launch, visits = self.launch, self._visits
         is_waiting = np.isin(visits["number"], [group.state.number for group in self._waiting])
         lives = (visits["ended_at"] - visits["started_at"])[~is_waiting]
         visits["ended_at"][is_waiting] = visits["started_at"][is_waiting] + int(np.median(lives))
@@ -189,7 +188,7 @@ class SampledSimulation(Simulation):
 
     def _close_timeline(self) -> None:
         """From the first thing that is skipped on, the sample's cycles are not the launch's."""
-        launch, places = self._launch, self._survey.places
+        launch, places = self.launch, self._survey.places
         later_starts = self._visits["started_at"][places[0] :] if len(places) else np.zeros(0, np.int64)
         end = min(self._sample.first_skip_at, later_starts.min(initial=launch.last_end)) - launch.first_start
         if end < launch.trace.end:

@@ -9,9 +9,9 @@ from wavelane.native import Array
 from wavelane.native.columns import words_of
 from wavelane.timing.machine import Machine
 from wavelane.timing.memory.placeholders import ALL_DIRTY
+from wavelane.timing.model import compiled_model
 from wavelane.timing.records.memory import SECTOR_SHIFT, Cache, Traffic
 from wavelane.timing.sampling.visits import Numbers, Reals
-from wavelane.timing.simulation import compiled_model
 
 FIELDS = list(Traffic.FIELDS)
 _CLAIMS, _DIRTIED = FIELDS.index("claims"), FIELDS.index("dirtied_sectors")

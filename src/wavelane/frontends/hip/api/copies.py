@@ -1,6 +1,6 @@
 """Copies and memsets. The program does the copying itself, once the simulator has checked the bounds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from wavelane.frontends.hip.channel import Rows
 from wavelane.frontends.hip.registry import Extent, Int, PitchedPointer, Pointer, Size, api
 from wavelane.frontends.hip.runtime import Runtime
 from wavelane.frontends.hip.status import HipError, Status, require
+from wavelane.runtime.queues.copies import QueuedCopy
+from wavelane.timing.homes import HOST, Side
 
 _WITHOUT_KERNELS = 1024  # a device-to-device copy that must not use the CUs
 
@@ -36,6 +38,11 @@ class _Side(NamedTuple):
         return contents(self.mapping)[self.rows.address + index * self.rows.pitch - self.mapping.start :][
             :width
         ]
+
+    @property
+    def place(self) -> Side:
+        mapping = self.mapping
+        return Side(mapping.start, mapping.size, self.rows.address - mapping.start) if mapping else HOST
 
     def mark_written(self, width: int, count: int) -> None:
         if self.mapping and self.mapping.unwritten:
@@ -63,6 +70,29 @@ def _side(hip: Runtime, rows: Rows, width: int, count: int, *, is_device: bool) 
     return _Side(rows, mapping, is_in_program=bool(allocation or not mapping))
 
 
+def _is_queued(
+    hip: Runtime, kind: str, to: _Side, source: _Side | None, size: int, commit: Callable[[], None]
+) -> bool:
+    """Where streams are timed, it takes its time in one. The caller does the work now unless that will.
+
+    As in ROCm, the host waits for a copy of pageable memory even if it asked not to.
+    """
+    stream = hip.stream_of_call or hip.stream(0)
+    if not (streams := hip.timed(stream.device)):
+        return False
+    is_queued = bool(hip.stream_of_call and to.mapping and (source is None or source.mapping))
+    transfer = QueuedCopy(
+        size,
+        lambda: hip.memory.homes.copy_legs(to.place, source.place if source else None, size),
+        commit if is_queued else lambda: None,
+    )
+    operation = streams.submit(stream, lambda queue, after: queue.transfer(kind, transfer, after))
+    if not is_queued:
+        streams.wait(operation)
+        hip.require_sound(stream.device)
+    return is_queued
+
+
 def _copy_rows(hip: Runtime, to: Rows, source: Rows, width: int, count: int, way: int) -> None:
     way = Way.DEVICE_TO_DEVICE if way == _WITHOUT_KERNELS else way
     require(Way.HOST_TO_HOST <= way <= Way.DEFAULT, Status.INVALID_MEMCPY_DIRECTION)
@@ -71,6 +101,13 @@ def _copy_rows(hip: Runtime, to: Rows, source: Rows, width: int, count: int, way
     origin = _side(hip, source, width, count, is_device=way in (Way.TO_HOST, Way.DEVICE_TO_DEVICE))
     target = _side(hip, to, width, count, is_device=way in (Way.TO_DEVICE, Way.DEVICE_TO_DEVICE))
     target.mark_written(width, count)
+
+    def copy_here() -> None:
+        for index in range(count):
+            target.row(index, width)[:] = origin.row(index, width)
+
+    if _is_queued(hip, "copy", target, origin, width * count, copy_here):
+        return
     if origin.is_in_program and target.is_in_program:
         hip.program.copy(to, source, width, count)
         return
@@ -172,11 +209,18 @@ def fill(hip: Runtime, rows: Rows, value: int, value_bytes: int, values: int, co
     target, element = _side(hip, rows, width, count, is_device=True), np.dtype(f"u{value_bytes}")
     target.mark_written(width, count)
     value %= 1 << 8 * value_bytes
-    for index in range(count):
-        if target.mapping:
-            target.row(index, width).view(element).fill(value)
-        else:
-            hip.program.write(rows.address + index * rows.pitch, np.full(values, value, element).tobytes())
+
+    def fill_rows() -> None:
+        for index in range(count):
+            if target.mapping:
+                target.row(index, width).view(element).fill(value)
+            else:
+                hip.program.write(
+                    rows.address + index * rows.pitch, np.full(values, value, element).tobytes()
+                )
+
+    if not _is_queued(hip, "fill", target, None, width * count, fill_rows):
+        fill_rows()
 
 
 @api("hipMemset hipMemsetD8", with_stream="hipMemsetAsync hipMemsetD8Async")

@@ -6,8 +6,9 @@ from wavelane.frontends.hip import layouts
 from wavelane.frontends.hip.allocations import Kind
 from wavelane.frontends.hip.description import attribute_of, describe
 from wavelane.frontends.hip.registry import Int, Pointer, Size, UInt, api, query
-from wavelane.frontends.hip.runtime import DeviceState, Event, Runtime, Stream
+from wavelane.frontends.hip.runtime import DeviceState, Event, Runtime
 from wavelane.frontends.hip.status import HipError, Status, require
+from wavelane.frontends.hip.timed_streams import Stream
 from wavelane.runtime.launch_setup import MOST_SCRATCH
 from wavelane.runtime.printing.formatting import MOST_BYTES as PRINTF_BYTES
 
@@ -113,7 +114,9 @@ def by_bus_id(hip: Runtime, out: Pointer, text: Pointer) -> None:
 
 @api("hipDeviceSynchronize hipCtxSynchronize")
 def synchronise(hip: Runtime) -> None:
-    """All work is done already. It only reports a fault."""
+    if streams := hip.timed(hip.thread.device):
+        streams.wait()
+    hip.require_sound(hip.thread.device)
 
 
 @query("hipDeviceReset")
@@ -122,6 +125,7 @@ def reset(hip: Runtime) -> None:
 
 
 def reset_device(hip: Runtime, device: DeviceState) -> None:
+    hip.settle()
     variables = {address for binary in hip.binaries.values() for address in binary.managed.values()}
     for start, allocation in list(hip.allocations.by_start.items()):
         if allocation.device == device.index and (

@@ -10,8 +10,9 @@ from wavelane.frontends.hip.api.streams import record
 from wavelane.frontends.hip.code import Function
 from wavelane.frontends.hip.launching import Shape, arguments_in_buffer, arguments_pointed_at, launch
 from wavelane.frontends.hip.registry import Dim3, Handle, OnStream, Pointer, Size, ThreeUInts, UInt, api
-from wavelane.frontends.hip.runtime import Runtime, Stream
+from wavelane.frontends.hip.runtime import Runtime
 from wavelane.frontends.hip.status import HipError, Status, require
+from wavelane.frontends.hip.timed_streams import Stream
 from wavelane.runtime import Kernel
 
 _COOPERATIVE = 2  # among the attributes of a launch

@@ -2,6 +2,7 @@
 
 import struct
 
+from wavelane.engine.address_space import Mapping
 from wavelane.engine.state import round_up
 from wavelane.frontends.hip import layouts
 from wavelane.frontends.hip.allocations import Allocation, Kind
@@ -9,6 +10,8 @@ from wavelane.frontends.hip.description import PITCH_ALIGNMENT
 from wavelane.frontends.hip.registry import Extent, Int, OnStream, Pointer, Size, UInt, api, query
 from wavelane.frontends.hip.runtime import Runtime
 from wavelane.frontends.hip.status import HipError, Status, require
+from wavelane.runtime.queues.copies import migration
+from wavelane.timing.homes import Side
 
 _COHERENCE_FLAGS = 0xC000_0000  # coherent and non-coherent
 _HOST_FLAGS = 0xF000_0007
@@ -192,16 +195,27 @@ def attribute(hip: Runtime, out: Pointer, which: Int, address: Pointer) -> None:
 
 @api("", with_stream="hipMemPrefetchAsync")
 def prefetch(hip: Runtime, address: Pointer, size: Size, device: Int) -> None:
-    """Managed memory does not move here, so this and the next two only check their arguments."""
+    mapping, stream = _movable(hip, address, size, device), hip.stream_of_call
+    side = Side(mapping.start, mapping.size, address - mapping.start)
+    move = migration(hip.memory.homes, side, size, to_host=device == _HOST_DEVICE)
+    if stream and (streams := hip.timed(stream.device)):
+        streams.submit(stream, lambda queue, after: queue.transfer("prefetch", move, after))
+    else:
+        move.commit()
+
+
+def _movable(hip: Runtime, address: int, size: int, device: int) -> Mapping:
     require(size)
-    _holding(hip, address, size=size)
+    mapping = _holding(hip, address, size=size).mapping
     require(device == _HOST_DEVICE or hip.device(device))
+    return mapping
 
 
 @api("hipMemAdvise")
 def advise(hip: Runtime, address: Pointer, size: Size, advice: Int, device: Int) -> None:
+    """Advice is checked, and not followed."""
     require(advice in _ADVICE)
-    prefetch(hip, address, size, device)
+    _movable(hip, address, size, device)
 
 
 @api("hipStreamAttachMemAsync")

@@ -53,6 +53,8 @@ def register_managed(
 
 @api("__hipUnregisterFatBinary", uses_device=False, registers=True, can_wait=True)
 def unregister(hip: Runtime, wrapper: Pointer) -> None:
+    """The library itself calls it last, with no wrapper."""
+    hip.settle() if wrapper else hip.finish()
     binary = hip.binaries.pop(wrapper, None)
     hip.kernels = {stub: symbol for stub, symbol in hip.kernels.items() if symbol.binary is not binary}
     hip.variables = {twin: symbol for twin, symbol in hip.variables.items() if symbol.binary is not binary}

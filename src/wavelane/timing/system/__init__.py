@@ -1,0 +1,1 @@
+"""What lies around the compute units: the command processor, DMA engines and the power governor."""
