@@ -11,7 +11,7 @@ from wavelane.chips.schema import KEYS
 ROOT = Path(__file__).parent.parent
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/queues.md"])
 def test_examples_run_and_compute_saxpy(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     first, *others = re.findall(

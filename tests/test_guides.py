@@ -92,7 +92,7 @@ def near(expected, within=0.05):
 def test_every_block_is_a_command_or_an_excerpt_of_source(page):
     fences = re.findall(r"^```(.*)", page.read_text("utf-8"), re.MULTILINE)
     assert set(fences[::2]) <= {"console", "cpp"}
-    assert len(commands_of(page)) == fences.count("console") == 10
+    assert len(commands_of(page)) == fences.count("console") == (14 if page is TOUR else 10)
 
 
 @pytest.mark.parametrize("command", SHOWN)

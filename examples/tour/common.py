@@ -81,3 +81,18 @@ def draw_bars(axes: Axes, values: Mapping[str, float], label: str, number_format
     axes.margins(x=0.1)
     axes.set_xlabel(label)
     axes.xaxis.set_major_formatter("{x:,.0f}")
+
+
+def draw_queues(axes: Axes, timeline: wl.Timeline, title: str) -> None:
+    """Kernels in blue, copies in orange and page faults in red, over microseconds."""
+    schedule = timeline.schedule
+    rows = [*schedule.queues, *["faults"] * bool(schedule.faults)]
+    boxes = [
+        (rows.index(each.queue), each, BLUE if each.kind == "launch" else ORANGE) for each in schedule.spans
+    ]
+    for row, each, colour in [*boxes, *((len(rows) - 1, fault, PALETTE[3]) for fault in schedule.faults)]:
+        axes.barh(row, (each.end - each.start) * 1e6, 0.8, each.start * 1e6, color=colour, edgecolor="white")
+    axes.set(
+        yticks=range(len(rows)), yticklabels=rows, ylim=(len(rows) - 0.5, -0.5), title=title, xlabel="µs"
+    )
+    axes.label_outer()

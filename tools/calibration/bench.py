@@ -72,6 +72,14 @@ class Bench:
         waited = sum(profile.queued_seconds for profile in earlier)
         return waited + (last.queued_seconds if queued else last.seconds)
 
+    def seconds_in_a_queue(self, launches: Sequence[Launch]) -> float:
+        """From the start of the last but one to that of the last. Those before warm the caches."""
+        with self.gpu.timeline():
+            queue = self.gpu.queue()
+            queued = [queue.launch(each.kernel, each.groups, each.group_size, each.args) for each in launches]
+        self.instructions += sum(each.result.instructions for each in queued)
+        return queued[-1].start - queued[-2].start
+
     def warm_seconds(self, *launches: Launch, queued: bool = False) -> float:
         """After one untimed repetition."""
         self.seconds(*launches)

@@ -19,7 +19,7 @@ from tools.calibration.measurements import Row, read_folder
 from wavelane.chips import Chip, load_chip
 from wavelane.timing.power import Load, core_seconds, power_of
 
-FITTED = ("energy.cu_cycle", "energy.lane_result", "energy.dram_byte", "power.lowest_voltage")
+FITTED = ("energy.cu_cycle", "energy.lane_result", "energy.dram_byte", "power.lowest_voltage", "power.knee")
 _FIT_EVERY = 4
 _SMALLEST_STEP = 0.002
 
@@ -69,7 +69,7 @@ def fit(chip: Chip, cases: Sequence[tuple[Row, Load]]) -> dict[str, float]:
     def neighbours(values: dict[str, float], step: float) -> Iterator[dict[str, float]]:
         moves = [{key: values[key] * (1 + step) ** sign} for key in FITTED for sign in (1, -1)]
         trials = (values | first | second for first in moves for second in moves)
-        return (each for each in trials if each["power.lowest_voltage"] <= 1)
+        return (each for each in trials if each["power.lowest_voltage"] <= 1 <= each["power.knee"])
 
     values, step = {key: float(chip.settings[key].value) for key in FITTED}, 0.3
     while step > _SMALLEST_STEP:

@@ -56,6 +56,8 @@ class Power:
     long_idle_after_ms: float = count(least=0, most=1_000_000)
     wake_ns: float = nanoseconds()  # from the long idle
     interval_ns: float = count(least=100, most=1_000_000_000)  # of the governor
+    steepest_fall: float = fraction()  # of the clock, in one interval
+    knee: float = count(least=1, most=16)  # how sharply a load turns from memory's pace to the clock's
     # Voltage falls in a straight line between these two clocks.
     full_voltage_mhz: float = count(least=1, most=1_000_000)
     lowest_mhz: float = count(least=1, most=1_000_000)

@@ -42,8 +42,10 @@ class Load(NamedTuple):
     core_seconds: float  # what those would be if memory were as fast as need be
     activity: Mapping[str, float]
 
-    def seconds_at(self, slowdown: float) -> float:
-        return self.seconds + max(0, self.core_seconds * slowdown - self.kernel_seconds)
+    def seconds_at(self, slowdown: float, knee: float) -> float:
+        """The longer of the core's time and memory's, with the corner between them rounded."""
+        growth = (1 + (self.core_seconds / self.kernel_seconds) ** knee * (slowdown**knee - 1)) ** (1 / knee)
+        return float(self.seconds + self.kernel_seconds * (growth - 1))
 
 
 def activity_of_instructions(described: Iterable[Described]) -> Activity:
@@ -129,7 +131,7 @@ def power_of(chip: Chip, load: Load, seconds: float) -> Power:
     power, boost, at_boost = chip.hardware.power, chip.clock_mhz, joules_of(chip, load.activity)
 
     def watts_at(mhz: float) -> float:
-        longer = load.seconds_at(boost / mhz)
+        longer = load.seconds_at(boost / mhz, power.knee)
         cycles = (load.kernel_seconds + longer - load.seconds) / load.kernel_seconds * mhz / boost
         joules = {**at_boost, CLOCKS: at_boost[CLOCKS] * cycles}
         return power.idle_watts + sum(at_clock(chip, joules, mhz).values()) / longer
@@ -141,7 +143,7 @@ def power_of(chip: Chip, load: Load, seconds: float) -> Power:
         watts=sum(parts.values()) / seconds,
         limit_watts=power.limit_watts,
         sustained_clock_mhz=mhz,
-        sustained_seconds=load.seconds_at(boost / mhz),
+        sustained_seconds=load.seconds_at(boost / mhz, power.knee),
         sustained_watts=watts_at(mhz),
         is_estimate=not power.measured,
         joules_by_part={part: joules for part, joules in parts.items() if joules},

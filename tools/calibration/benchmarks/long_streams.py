@@ -34,6 +34,8 @@ class Roofline:
         self._inputs = [np.zeros(self._groups * _OWNED_FLOATS, np.float32) for _ in range(2)]
         self._sums = np.zeros(self._groups * _BLOCK, np.float32)
         self._kernel = bench.kernel("roofline.hip", "roofline", steps=row.count("fma_steps"))
+        # Or the first part alone would fetch the loop's code, and flatten the line through both.
+        bench.profile(self.part(_OWNED_FLOATS // _ITERATION_FLOATS - 1, 1))
 
     @classmethod
     def operations(cls, row: Row) -> int:

@@ -77,7 +77,7 @@ def wrapped_stream(bench: Bench, row: Row) -> float:
 
 
 def back_to_back_scale(bench: Bench, row: Row) -> float:
-    """The arrays do not swap roles here, which changes neither the footprint nor its order."""
+    """Beyond the L2 the arrays do not swap roles here, which changes neither the footprint nor its order."""
     elements, block = row.count("elements"), row.count("block")
     source, scaled = np.zeros(elements), np.zeros(elements)
     kernel = bench.kernel("stream.hip", "scale")
@@ -87,5 +87,9 @@ def back_to_back_scale(bench: Bench, row: Row) -> float:
         return Launch(kernel, count, block, [scaled[start:], source[start:], elements - start])
 
     groups = blocks(elements, block)
-    seconds = stream_seconds(bench, part, groups, reads=[source], writes=[scaled], queued=True)
+    if 2 * source.nbytes <= bench.hardware.l2.size:
+        pair = [part(0, groups), Launch(kernel, groups, block, [source, scaled, elements])]
+        seconds = bench.seconds_in_a_queue(2 * pair)
+    else:
+        seconds = stream_seconds(bench, part, groups, reads=[source], writes=[scaled], queued=True)
     return 2 * source.nbytes / seconds / 1e9

@@ -1,6 +1,5 @@
 """Times what is queued while it is open, all together."""
 
-import json
 import numbers
 import os
 from collections.abc import Callable
@@ -99,9 +98,6 @@ class Timeline:
 
     def to_dict(self) -> dict[str, Any]:
         return self.schedule.to_dict()
-
-    def save(self, path: PathLike) -> None:
-        write_output(path, json.dumps(self.to_dict()).encode())
 
     def save_html(self, path: PathLike) -> None:
         from wavelane.report.html import schedule_page

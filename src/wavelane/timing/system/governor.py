@@ -37,7 +37,8 @@ class Governor:
             return self._power.idle_watts + sum(spent.values()) / seconds
 
         self._add_step(now, mhz, watts_at(mhz))
-        self._counted, self.mhz = dict(activity), highest_clock(self._chip, watts_at)
+        self._counted = dict(activity)
+        self.mhz = max(highest_clock(self._chip, watts_at), mhz * (1 - self._power.steepest_fall))
 
     def rest(self, idle_since: float, now: float) -> float:
         """Account for the idleness since the last look. Gives how long the chip will take to wake."""
