@@ -76,7 +76,7 @@ def _next_number(gpu: Gpu, die: Die, group: Group) -> int:
         return place
     group.visit = visit = visits[place]
     visit.started_at, visit.added_at_start = gpu.memory.now, die.added >> PACE_SHIFT
-    visit.work_at_start = die.timed + die.skipped
+    visit.work_at_start, visit.lines_at_start = die.timed + die.skipped, die.lines
     return visit.number
 
 

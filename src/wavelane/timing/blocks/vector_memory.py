@@ -7,6 +7,7 @@ from wavelane.timing.blocks.coalescer import coalesce, fewest_cycles, fewest_lin
 from wavelane.timing.blocks.counters import count_in_order, count_out_of_order
 from wavelane.timing.blocks.lds import bank_cycles, occupy_lds
 from wavelane.timing.blocks.lookahead import look_up_ahead
+from wavelane.timing.blocks.milestones import die_of
 from wavelane.timing.blocks.paging import touch
 from wavelane.timing.blocks.recorder import record_unit
 from wavelane.timing.blocks.stalls import pass_queue
@@ -71,6 +72,10 @@ def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
     tally.busy += pattern.cycles
     tally.lines += pattern.line_count
     tally.fewest_lines += fewest
+    visit = wave.group.visit
+    if visit:
+        visit.lines += pattern.line_count
+        die_of(wave).lines += pattern.line_count
     return done
 
 

@@ -27,6 +27,7 @@ class Die(Struct):
     next_engine: int
     next_place: int  # among the planned groups
     timed: int  # instructions
+    lines: int  # of cache that those asked for
     skipped: int
     added: int  # the time that those would have taken, in the unit of a pace
 

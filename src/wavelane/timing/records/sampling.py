@@ -38,3 +38,5 @@ class Visit(Struct):
     added_at_end: int
     work_at_start: int  # the instructions that its die had executed
     work: int
+    lines_at_start: int  # that the timed vector accesses of its die had asked for
+    lines: int

@@ -50,8 +50,15 @@ def pace_of_long_waves(operations: Sequence[Operation]) -> float:
 
 
 def estimate(
-    visits: Visits, blocks: Sequence[Block], survey: Survey, long_pace: float, *, may_wait: bool
+    visits: Visits,
+    blocks: Sequence[Block],
+    survey: Survey,
+    long_pace: float,
+    memory_share: float,
+    *,
+    may_wait: bool,
 ) -> Estimate:
+    """`memory_share` is the part of the time that follows cache lines, and not instructions."""
     starts, ends, dies = visits.starts().astype(float), visits.ends().astype(float), visits.dies
     lap_error = _LAP_BIAS * visits["added_at_end"].max()
     if not survey.left_out:
@@ -60,7 +67,10 @@ def estimate(
     if may_wait:  # waves poll for longer in the model than in the engine
         work *= visits["work"][blocks[0].start :].mean() / survey.first_works.mean()
     mean_works = work.sum(axis=0) / np.maximum(1, groups.sum(axis=0))
-    fits = [_fit(visits, blocks, abs(mean_works - each) <= _ALIKE * each, each) for each in mean_works]
+    fits = [
+        _fit(visits, blocks, abs(mean_works - each) <= _ALIKE * each, each, memory_share)
+        for each in mean_works
+    ]
     fixed, slopes, errors = np.array(fits).T
     delays = np.concatenate([np.zeros((1, dies)), (groups * fixed + work * slopes).cumsum(axis=0)])
     places = np.arange(visits.count)
@@ -82,11 +92,14 @@ def estimate(
     return Estimate(starts, ends, round(ends.max() + straggling), _STANDARD_ERRORS * error, total_work)
 
 
-def _fit(visits: Visits, blocks: Sequence[Block], dies: np.ndarray, wanted_work: float) -> _Fit:
+def _fit(
+    visits: Visits, blocks: Sequence[Block], dies: np.ndarray, wanted_work: float, memory_share: float
+) -> _Fit:
     times, works = (
         np.array([visits.per_group(running_total, block)[dies].mean() for block in blocks])
         for running_total in (visits.starts(), visits["work_at_start"])
     )
+    times *= [1 + memory_share * (_own_mix(visits, block, dies) - 1) for block in blocks]
     weights = np.array([block.left_out + 1.0 for block in blocks])
     weights /= weights.sum()
     time, work = weights @ times, weights @ works
@@ -100,6 +113,22 @@ def _fit(visits: Visits, blocks: Sequence[Block], dies: np.ndarray, wanted_work:
     slope_variance = max(scatter, (_NOISE * time) ** 2 / len(blocks)) / variance
     error = math.sqrt(scatter + slope_variance * (wanted_work - work) ** 2)
     return _Fit(time - slope * work, slope, error)
+
+
+def _own_mix(visits: Visits, block: Block, dies: np.ndarray) -> float:
+    """The lines for each instruction of a block's groups, over those of what ran while they started.
+
+    A sample climbs through a grid of growing groups far quicker than the launch does. Their cheap ends, in
+    which few lanes are left, are then always still to come.
+    """
+    own_lines, own_work = (
+        visits[field][block.start : block.end].reshape(-1, visits.dies)[:, dies].sum()
+        for field in ("lines", "work")
+    )
+    lines, work = (
+        visits.per_group(visits[field], block)[dies].sum() for field in ("lines_at_start", "work_at_start")
+    )
+    return float(own_lines * work / (own_work * lines)) if own_lines and own_work and lines else 1.0
 
 
 def _end_of_long_groups(visits: Visits, survey: Survey, starts: Reals, pace: float) -> float:

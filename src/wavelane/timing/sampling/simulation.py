@@ -28,6 +28,7 @@ from wavelane.timing.sampling.visits import Numbers, Visits
 from wavelane.timing.simulation import Simulation
 
 _SKIPPED_WINDOWS = 10  # with the timed one an odd number, so that windows meet every phase of an inner loop
+_MEMORY_LEVELS = ("vector cache", "array cache", "L2", "Infinity Cache", "DRAM", "PCIe")
 # In instructions.
 _SHORTEST_WINDOW = 256
 _CHECKPOINT_INTERVAL = 100_000
@@ -162,7 +163,12 @@ class SampledSimulation(Simulation):
             self._end_waiting_groups()
         issued = list(self.job.table.issued())
         long_pace = pace_of_long_waves([each.operation for each in issued])
-        found = estimate(visits, self._plan.blocks, survey, long_pace, may_wait=self._plan.may_wait)
+        shares = super().readings().utilisation
+        busiest = max(shares.get(level, 0) for level in _MEMORY_LEVELS)
+        memory_share = max(0, 2 * busiest - 1)  # a level that is idle half of the time does not set the pace
+        found = estimate(
+            visits, self._plan.blocks, survey, long_pace, memory_share, may_wait=self._plan.may_wait
+        )
         self._close_timeline()
         scale_counts(self._machine, launch, issued, self._traffic, self._total, found.work)
         self._traffic.settle()
