@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import random
+import weakref
 
 import numpy as np
 import pytest
@@ -247,3 +248,17 @@ def test_mistakes_are_refused_before_anything_is_queued():
     with gpu.timeline() as timeline, pytest.raises(wl.InputError, match="one timeline"), gpu.timeline():
         pass
     assert (timeline.seconds, timeline.operations) == (0, [])
+
+
+def test_a_chip_s_model_is_not_kept_by_a_timeline_that_has_ended():
+    gpu, kernels = small()
+    with gpu.timeline() as timeline:
+        computing(kernels, 1, 1)(gpu.queue())
+    gc.collect()
+    gc.disable()
+    try:
+        machine = weakref.ref(gpu._device.profiler._machine)
+        gpu.flush_caches()
+        assert (machine(), timeline.seconds > 0) == (None, True)
+    finally:
+        gc.enable()

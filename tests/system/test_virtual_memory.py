@@ -143,3 +143,11 @@ def test_a_partly_resident_buffer():
         sparse.map(sparse.pages)
     sparse.free()
     assert gpu.alloc(MIB, np.uint8).nbytes == MIB
+
+
+def test_a_partly_resident_buffer_reads_back_with_zeros_in_its_gaps():
+    gpu, kernels = small()
+    sparse = gpu.reserve((3, 16 * KIB), np.int32)
+    sparse.map(1)
+    gpu.queue().launch(kernels["put"], 64, 256, [sparse, 16 * KIB, 5])
+    assert (sparse.numpy() == [[0], [5], [0]]).all()

@@ -17,6 +17,7 @@ from wavelane.runtime.launch import Device
 from wavelane.runtime.memory import Buffer, DeviceMemory
 from wavelane.runtime.module import Module
 from wavelane.runtime.queues import Event, Queue, Timeline
+from wavelane.runtime.queues.backlog import Backlog
 from wavelane.runtime.sparse import SparseBuffer
 from wavelane.storage import read_input
 
@@ -51,6 +52,7 @@ class Gpu:
         self.chip = load_chip(chip, overrides)
         self._memory = DeviceMemory(self.chip)
         self._device = Device(self.chip, self._memory, self.threads, engine)
+        self._backlog = Backlog(self._device)
 
     def __repr__(self) -> str:
         return f"<Gpu {self.chip.name} ({self.chip.target.name})>"
@@ -111,27 +113,23 @@ class Gpu:
         self, priority: str = "normal", *, cus: Iterable[int] | None = None, name: str | None = None
     ) -> Queue:
         """`priority` is "low", "normal" or "high". `cus` limits its kernels to those CUs."""
-        with self._memory.lock:
-            return Queue(self._device.backlog, priority, cus, name)
+        return Queue(self._backlog, priority, cus, name)
 
     def event(self) -> Event:
-        with self._memory.lock:
-            return Event(self._device.backlog)
+        return Event(self._backlog)
 
     def timeline(self, *, progress: Callable[[float], None] | None = None) -> Timeline:
         """What is queued inside its `with` block is timed together. `progress` gets the simulated seconds."""
-        with self._memory.lock:
-            return Timeline(self._device.backlog, progress)
+        return Timeline(self._backlog, progress)
 
     def wait(self) -> None:
         """For all queues."""
-        with self._memory.lock:
-            self._device.backlog.finish()
+        self._backlog.finish()
 
     def flush_caches(self) -> None:
         """Let the next profile or timeline find the chip's caches cold."""
         with self._memory.lock:
-            if self._device.backlog.processor:
+            if self._backlog.processor:
                 raise InputError("cannot flush the caches inside a timeline")
             self._device.profiler.flush_caches()
 

@@ -32,7 +32,6 @@ from wavelane.semantics import find_definition
 
 if TYPE_CHECKING:
     from wavelane.runtime.profiling import Profiler
-    from wavelane.runtime.queues.backlog import Backlog
 
 DEFAULT_STACK = 16 * 1024
 _MOST_IDLE_SETUPS = 8
@@ -64,12 +63,6 @@ class Device:
         from wavelane.runtime.profiling import Profiler
 
         return Profiler(self.chip)
-
-    @functools.cached_property
-    def backlog(self) -> "Backlog":
-        from wavelane.runtime.queues.backlog import Backlog
-
-        return Backlog(self)
 
 
 class Worked(Protocol):

@@ -69,14 +69,14 @@ class DeviceMemory:
         self.kept_alive: set[Buffer] = set()
         self.homes = Homes(chip, lambda: self._capacity - self._allocated)
         self._has_one_memory = chip.hardware.pcie.shares_memory
-        self.backlogs: list[Backlog] = []
+        self.backlogs: dict[Backlog, None] = {}  # those with work
         self.next_number = itertools.count().__next__  # orders packets and frees
         self._retired: list[tuple[int, Any]] = []  # freed owners, which packets before that number may use
         self.of_launches: list[Mapping] = []  # the private mappings of those that run side by side
 
     def settle(self) -> None:
         """Before the host looks at memory, or launches outside a queue."""
-        for backlog in self.backlogs:
+        for backlog in list(self.backlogs):
             backlog.settle()
 
     def owners(self) -> list[Any]:

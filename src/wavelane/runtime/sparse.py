@@ -63,6 +63,19 @@ class SparseBuffer(Buffer):
         if size and not pages.all():
             raise InputError(f"page {first + int(pages.argmin()):,} of the buffer is not mapped")
 
+    def numpy(self) -> NDArray[Any]:
+        """With zeros for the pages that are not mapped."""
+        with self.memory.lock:
+            self.memory.settle()
+            try:
+                copy = np.zeros(self.shape, self._contents().dtype)
+            except MemoryError:
+                raise InputError(f"cannot copy all {self.nbytes:,} bytes; a queue can copy a part") from None
+            to, source = copy.reshape(-1).view(np.uint8), np.frombuffer(self._backing, np.uint8)
+            for part in self._parts(self.nbytes):
+                to[part.offset :][: part.size] = source[part.offset :][: part.size]
+            return copy
+
     def write(self, array: ArrayLike) -> None:
         self.require_mapped(0, self.nbytes)
         super().write(array)

@@ -8,6 +8,7 @@ from wavelane.errors import Error
 from wavelane.profiles.schedule import Schedule
 from wavelane.runtime import Operation, Queue, Timeline
 from wavelane.runtime.launch import Device
+from wavelane.runtime.queues.backlog import Backlog
 
 NON_BLOCKING = 1
 _PRIORITIES = {1: "low", 0: "normal", -1: "high"}
@@ -25,7 +26,7 @@ class Stream:
 class TimedStreams:
     def __init__(self, device: Device, report: Callable[[Operation], None]) -> None:
         """`report` is given each launch once it is over."""
-        self._backlog, self._report = device.backlog, report
+        self._backlog, self._report = Backlog(device), report
         self._timeline = Timeline(self._backlog).__enter__()
         self._null = Queue(self._backlog, "normal", None, "null stream")
         self._queues: dict[Stream, Queue] = {}

@@ -24,7 +24,6 @@ class Backlog:
         self.report_progress: Callable[[], None] = lambda: None
         self.queue_numbers = itertools.count()
         self._untimed, self._is_running = Untimed(self.rings), False
-        self._memory.backlogs.append(self)
 
     @property
     def oldest(self) -> int | None:
@@ -58,7 +57,7 @@ class Backlog:
             for signal in after:
                 signal.is_awaited = True
             ring.packets.append(packet)
-            self.rings[ring] = None
+            self.rings[ring] = self._memory.backlogs[self] = None
             if ring.error:
                 ring.fail(ring.error)
             if self.processor:
@@ -112,6 +111,8 @@ class Backlog:
                 self._is_running = False
                 for ring in [ring for ring in self.rings if not ring.packets and not ring.error]:
                     del self.rings[ring]
+                if self.oldest is None:
+                    self._memory.backlogs.pop(self, None)
                 self._memory.release_retired()
 
     def abort(self, error: Error) -> None:

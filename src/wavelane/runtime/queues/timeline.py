@@ -25,6 +25,7 @@ class Timeline:
         self._backlog, self._progress = backlog, progress
         self._processor: Processor | None = None
         self._schedule: Schedule | None = None
+        self._has_been_opened = False
         self.operations: list[Operation] = []
 
     def __enter__(self) -> "Timeline":
@@ -32,13 +33,14 @@ class Timeline:
 
         backlog, device = self._backlog, self._backlog.device
         with device.memory.lock:
-            if backlog.processor or self._processor:
+            if backlog.processor or self._has_been_opened:
                 raise InputError("a Gpu has one timeline open at a time, and each is opened once")
             backlog.settle()
             if stuck := next((ring for ring in backlog.rings if ring.packets), None):
                 raise InputError(f"{stuck.name} still waits for an event; record it before the timeline")
             processor = Processor(device.profiler.take_machine(), device.memory.homes, backlog.rings)
             self._processor, backlog.processor, backlog.timed = processor, processor, self.operations
+            self._has_been_opened = True
             if progress := self._progress:
                 backlog.report_progress = lambda: progress(processor.now)
         return self
@@ -58,12 +60,12 @@ class Timeline:
                     self._schedule = self._measured(processor)
                     backlog.device.profiler.keep_machine(processor.chip.machine)
                 backlog.abort(Hang("the timeline was left by an error, and has dropped its work"))
-                backlog.timed, backlog.report_progress = [], lambda: None
+                self._processor, backlog.timed, backlog.report_progress = None, [], lambda: None
 
     @property
     def now(self) -> float:
         """The host's time, in seconds."""
-        return self._processor.now if self._processor else 0.0
+        return self._processor.now if self._processor else self.seconds
 
     def sleep(self, seconds: float) -> None:
         """Let the queues work for so long before the host submits more."""
