@@ -280,3 +280,29 @@ def test_the_guide_quotes_the_kernels_as_they_are():
 
 def test_the_other_steps_compile_for_a_chip_without_matrix_cores():
     wavelane("disasm", ROOT / "examples/tuning/sgemm/blocked.toml", "--gpu", "rx6900xt").succeeded()
+
+
+def test_priority_shortens_the_small_kernel_s_wait_and_not_the_whole():
+    alone, shared, urgent = column("queues", "µs until it ends").values()
+    assert alone > 1.5 * shared > 2 * urgent
+    assert list(column("queues", "µs until both end").values()) == near([alone + 40] * 3)
+
+
+def test_three_buffers_hide_all_but_the_first_and_the_last_copy():
+    total, copying = column("copies", "µs"), column("copies", "µs of copies")["1"]
+    assert total["3"] == near(total["1"] - copying * 16 / 18, within=0.1)
+
+
+def test_managed_memory_is_slow_once_and_pinned_memory_always():
+    first, second = (
+        column("managed_memory", each) for each in ("µs until the first ends", "µs for the second")
+    )
+    over_the_link = (16 << 20) / 31.5e3  # µs on PCIe 4.0 x16
+    assert second["managed"] == second["device"] < over_the_link / 20
+    assert first["managed"] > first["managed, prefetched"] > over_the_link < second["pinned"]
+
+
+def test_the_governor_holds_the_limit():
+    clock, watts, time = (column("power", each) for each in ("MHz", "watts", "µs a launch"))
+    assert watts["settled"] == near(175 / 16)
+    assert time["settled"] / time["at first"] == near(clock["at first"] / clock["settled"])
