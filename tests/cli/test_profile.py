@@ -25,6 +25,7 @@ from wavelane.report.terminal import show
 MANUAL = Path(__file__).parents[2] / "docs" / "profiling.md"
 # Their keys are data, not fields.
 TABLES = ("utilisation", "counters", "stalls", "cycles", "by_reason", "sources", "overrides", "limits")
+TABLES += ("joules_by_part", "activity")
 
 
 def loaded(*words):
