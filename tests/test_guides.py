@@ -92,7 +92,7 @@ def near(expected, within=0.05):
 def test_every_block_is_a_command_or_an_excerpt_of_source(page):
     fences = re.findall(r"^```(.*)", page.read_text("utf-8"), re.MULTILINE)
     assert set(fences[::2]) <= {"console", "cpp"}
-    assert len(commands_of(page)) == fences.count("console") == (14 if page is TOUR else 10)
+    assert len(commands_of(page)) == fences.count("console") == (15 if page is TOUR else 10)
 
 
 @pytest.mark.parametrize("command", SHOWN)
@@ -306,3 +306,9 @@ def test_the_governor_holds_the_limit():
     clock, watts, time = (column("power", each) for each in ("MHz", "watts", "µs a launch"))
     assert watts["settled"] == near(175 / 16)
     assert time["settled"] / time["at first"] == near(clock["at first"] / clock["settled"])
+
+
+def test_integer_work_costs_an_sm_less_than_half_of_what_it_costs_rdna():
+    rdna, sm = (column("integer_pipe", f"cycles on {chip}") for chip in ("rx5700xt", "sm-turing"))
+    assert sm["0"] == near(16 * 32 / 64, within=0.1)  # 16 multiply-adds of a wave on 64 lanes
+    assert sm["4"] - sm["0"] < (rdna["4"] - rdna["0"]) / 2

@@ -17,6 +17,7 @@ class RunResult:
     # The mnemonics that were executed and may differ from the chip in the last bits, each with the reason.
     inexact: Mapping[str, str] = field(default_factory=dict)
     mnemonics: frozenset[str] = field(default=frozenset(), repr=False)  # all that were executed
+    caveat: str = ""  # that the chip is a what-if
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -27,7 +28,7 @@ class RunResult:
             "printed": self.printed,
             "warnings": list(self.warnings),
             "inexact": dict(self.inexact),
-        }
+        } | ({"caveat": self.caveat} if self.caveat else {})
 
 
 class Progress(NamedTuple):

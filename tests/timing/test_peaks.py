@@ -43,7 +43,11 @@ PEAKS = {
     "mi300a": Peaks("122.6", "61.3", "980.6"),
     "mi355x": Peaks("157.29", "78.6", "2516.6"),
     "mi455x": Peaks("315", None, "5.0e3"),
+    "sm-turing": Peaks("9.06", "0.283", "72.5"),
+    "sm-ada": Peaks("82.6", "1.29", "330.3"),
+    "sm-hopper": Peaks("66.9", None, "989.4"),
 }
+QUOTED_AT_MHZ = {("sm-hopper", "matrix"): 1830}  # NVIDIA gives the tensor cores a lower boost clock
 CASES = [(chip, kind) for chip, peaks in PEAKS.items() for kind in Peaks._fields if getattr(peaks, kind)]
 # Compiled code is tried on another chip of their generation.
 SIBLINGS = ("rx570", "rx580", "radeon-8060s", "mi250x", "mi300a")
@@ -160,7 +164,8 @@ def assert_reaches_peak(chip, kind, gpu, workload):
     published, share = Decimal(getattr(PEAKS[chip], kind)), gpu.chip.cus / whole(chip).chip.cus
     groups, waves = gpu.chip.cus * gpu.chip.hardware.cu.simds * WAVES_PER_SIMD[kind] // 4, 4
     operations = groups * waves * workload.operations
-    peak_per_cycle = float(published) * 1e6 * share / gpu.chip.clock_mhz
+    mhz = QUOTED_AT_MHZ.get((chip, kind), gpu.chip.clock_mhz)
+    peak_per_cycle = float(published) * 1e6 * share / mhz
     laps = round(CYCLES * peak_per_cycle / operations)
     launch(workload.kernel, data=np.zeros(1 << 14))  # brings the code into the L2
     profile = launch(workload.kernel, laps, groups=groups, waves=waves, data=np.zeros(1 << 14))
@@ -168,7 +173,7 @@ def assert_reaches_peak(chip, kind, gpu, workload):
     assert any(re.search("fma|mac|mad|wmma", text) for text in in_loop), (
         "the multiplication has left the loop"
     )
-    tflops = laps * operations / (profile.cycles / profile.clock_mhz) / 1e6 / share
+    tflops = laps * operations / (profile.cycles / mhz) / 1e6 / share
     rounding = Decimal("0.5").scaleb(published.as_tuple().exponent)
     assert 0.97 * float(published) <= tflops <= float(published + rounding)
 

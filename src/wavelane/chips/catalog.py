@@ -27,6 +27,7 @@ _CHIPS = {
     "gfx950": ("mi355x",),
     "gfx1250": ("mi455x",),
 }
+_WHAT_IFS = ("sm-turing", "sm-ada", "sm-hopper")
 _TERASCALE = ("hd6970", "cayman")
 _IGNORED = re.compile(r"[\s_-]")
 _BRAND = re.compile(r"^(amd)?(radeon|instinct)?(rx(?=vega))?")
@@ -34,7 +35,7 @@ _BRAND = re.compile(r"^(amd)?(radeon|instinct)?(rx(?=vega))?")
 
 def chip_names() -> list[str]:
     """The built-in chips, by family and then by age."""
-    return [name for names in _CHIPS.values() for name in names]
+    return [name for names in _CHIPS.values() for name in names] + list(_WHAT_IFS)
 
 
 def find_built_in(name: str) -> Path | None:

@@ -47,6 +47,14 @@ class Chip:
     def memory_bytes(self) -> int:
         return self.hardware.memory.capacity
 
+    @property
+    def caveat(self) -> str:
+        """What every output has to say, if anything."""
+        if not self.hardware.what_if:
+            return ""
+        what = f"{self.name} is a what-if on the block's structure"
+        return f"{what}: it runs AMD code, and predicts no NVIDIA card"
+
     def with_values(self, values: Mapping[str, object]) -> "Chip":
         """For experiments, whose values may lie beyond what a chip file allows."""
         hardware = assemble({key: setting.value for key, setting in self.settings.items()} | dict(values))

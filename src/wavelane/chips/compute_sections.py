@@ -53,6 +53,15 @@ class Simd:
 
 
 @dataclass(frozen=True)
+class Partition:
+    """A SIMD as NVIDIA builds it: one instruction of any kind in a cycle, into pipes of their own."""
+
+    single_issue: bool = flag()  # otherwise the rest has no effect
+    float_lanes: int = power_of_two(most=64)
+    integer_lanes: int = power_of_two(most=64)
+
+
+@dataclass(frozen=True)
 class Latency:
     """From the issue of a full-rate instruction to that of one which needs its result."""
 

@@ -56,6 +56,7 @@ class VectorCache(Tags):
     link_bytes_per_cycle: float = rate()  # to the next level
     keeps_writes: bool = flag()  # of whole lines
     returns_in_order: bool = flag()  # across all waves
+    shares_lds: bool = flag()  # `size` includes the LDS, and the cache has what a kernel's groups leave
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ class Hardware:
     architecture: str = text()
     target: str = text()
     calibrated: bool = flag()  # against measurements of this very chip
+    what_if: bool = flag()  # it has another maker's structure, but runs AMD's code
     clock_mhz: float = count(least=1, most=1_000_000)
     cus: int = count(most=4096)
     shader_engines: int = count(most=4096)
@@ -24,6 +25,7 @@ class Hardware:
     group: compute_sections.Group
     cu: compute_sections.ComputeUnit
     simd: compute_sections.Simd
+    partition: compute_sections.Partition
     latency: compute_sections.Latency
     slowdown: compute_sections.Slowdown
     matrix: compute_sections.Matrix

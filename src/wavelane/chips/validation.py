@@ -67,6 +67,9 @@ def _check_consistency(hardware: Hardware) -> None:
         raise InputError(f"lds.per_group must not exceed lds.per_cu, which is {hardware.lds.per_cu}")
     if hardware.memory.refresh_ns >= hardware.memory.refresh_interval_ns:
         raise InputError("memory.refresh_ns must be less than memory.refresh_interval_ns")
+    cache = hardware.vector_cache
+    if cache.shares_lds and cache.size < hardware.lds.per_cu + cache.line * cache.ways:
+        raise InputError("vector_cache.size includes the LDS, so it must exceed lds.per_cu by a set of lines")
     if hardware.tlb.shared_entries < hardware.tlb.shared_ways:
         raise InputError(f"tlb.shared_entries must be at least tlb.shared_ways, {hardware.tlb.shared_ways}")
     if hardware.power.lowest_mhz >= hardware.power.full_voltage_mhz:

@@ -16,7 +16,7 @@ _DECISIVE = 0.3
 _WORTH_NAMING = 0.15
 _SATURATED = 0.6
 _MEMORY_PATH = ("vector cache", "array cache", "L2", "Infinity Cache", "DRAM", "PCIe", "page faults")
-_ARITHMETIC = ("vector ALU", "transcendental", "FP64", "matrix")
+_ARITHMETIC = ("vector ALU", "integer ALU", "transcendental", "FP64", "matrix")
 _ISSUE_REASONS = ("issuing", "dependency", "busy pipe", "lost arbitration")
 _SUBJECTS = {
     "DRAM": "DRAM",
@@ -251,7 +251,7 @@ class _Rules:
             return self._faults()
         if unit == "PCIe":
             return self._problem(unit, sentence, share, lambda each: each.latency)
-        if unit in ("dispatch", "instruction cache"):
+        if unit in ("dispatch", "instruction cache", "issue port"):
             return Problem(unit, sentence, share)
         if unit in ("Infinity Cache", "DRAM"):
             return self._problem(unit, sentence, share, lambda each: each.l2_misses)

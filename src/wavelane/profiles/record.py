@@ -92,7 +92,9 @@ class ProfileRecord(Measurements):
             )
             if not sampling.has_outputs:
                 notes.append("not all groups were run, so the outputs are incomplete")
-        if not self.is_calibrated:
+        if self.caveat:
+            notes.append(self.caveat)
+        elif not self.is_calibrated:
             notes.append(
                 f"{self.gpu} is uncalibrated: its latencies and bandwidths are assumed, not measured"
             )

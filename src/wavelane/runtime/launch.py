@@ -283,6 +283,7 @@ class Launch:
             warnings=self.diagnosis.warnings(contexts) + transcript.warnings(self._kernel.name),
             inexact=dict(_inexact(mnemonics, self._code.target)),
             mnemonics=mnemonics,
+            caveat=self._device.chip.caveat,
         )
 
 

@@ -45,6 +45,8 @@ class Setup:
         shape: GroupShape,
     ) -> None:
         _refuse_unsupported(kernel)
+        if chip.hardware.partition.single_issue and program.wave_size > chip.hardware.simd.lanes:
+            raise Unsupported(f"{kernel.name} is wave64 code, and {chip.name} runs warps of 32 only")
         self.shape, self._kernel, self._descriptor = shape, kernel, code.base + kernel.descriptor_address
         self.resident_groups = resident_groups(
             kernel, chip, shape.group_size, shape.lds_size, shape.vgpr_block

@@ -23,7 +23,7 @@ def occupancy_of(kernel: KernelInfo, chip: Chip, usage: Usage) -> Occupancy:
             limiter.value: placement.waves_of(groups) for limiter, groups in placement.group_limits.items()
         },
         next_wave=gain,
-        notes=tuple(_notes(kernel, usage, gain)),
+        notes=(*_notes(kernel, usage, gain), *[f"{chip.caveat}."] * bool(chip.caveat)),
     )
 
 

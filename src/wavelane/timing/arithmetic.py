@@ -51,6 +51,8 @@ def _peak(chip: Chip, name: str) -> float:
     single = 2 * hardware.cu.simds * hardware.simd.lanes
     if name == "FP64":
         return single / hardware.slowdown.fma64
+    if hardware.partition.single_issue:
+        single = 2 * hardware.cu.simds * hardware.partition.float_lanes
     dual = 2 if hardware.simd.dual_issue else 1
     if name == "FP32":
         return single * max(

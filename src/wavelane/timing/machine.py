@@ -115,6 +115,13 @@ class Machine:
         """Once nothing runs any more: when the last of it ends."""
         self.gpu.memory.now = max(self.gpu.memory.now, cycle)
 
+    def carve_out_lds(self, size: int) -> None:
+        """From vector caches that share their memory with the LDS, and that a launch has just emptied."""
+        cache, level = self.chip.hardware.vector_cache, self.hierarchy.levels["vector_cache"]
+        if cache.shares_lds:
+            sets = (cache.size - size) // (cache.line * cache.ways)
+            level.sets = min(sets, level.sets) if self.gpu.launch_count > 1 else sets
+
     def count_pages(self, homes: Homes) -> None:
         """After Python has moved some, or allocated."""
         self.gpu.paging.set(free_pages=homes.free_pages, latest_order=homes.latest_order)
@@ -139,7 +146,7 @@ class Machine:
             vector_to_scalar=latency.vector_to_scalar - latency.vector,
             vector_to_memory=latency.vector_to_memory - latency.vector,
             scalar_to_memory=latency.scalar_to_memory - latency.scalar,
-            has_delay_hints=self.chip.target.has(Feature.DELAY_HINTS),
+            has_delay_hints=self.chip.target.has(Feature.DELAY_HINTS) and not hardware.partition.single_issue,
             prefetch=hardware.instruction_cache.prefetch,
             scalar_ticks=ticks_for_a_byte(hardware.scalar_cache.bytes_per_cycle),
             lds_banks=lds.banks,

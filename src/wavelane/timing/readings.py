@@ -37,6 +37,8 @@ SIMD_UNITS = {
     Resource.TRANSCENDENTAL_PIPE: "transcendental",
     Resource.DOUBLE_PIPE: "FP64",
     Resource.MATRIX_PIPE: "matrix",
+    Resource.INTEGER_PIPE: "integer ALU",
+    Resource.ONLY_PORT: "issue port",
 }
 CU_UNITS = {Resource.LDS_QUEUE: "LDS", Resource.MEMORY_QUEUE: "vector cache"}
 CACHES = {
@@ -162,7 +164,14 @@ class Readings:
         for reading in self.instructions:
             busy[reading.resource] += reading.busy
         cus, hierarchy, dram = machine.chip.cus, machine.hierarchy, machine.gpu.memory.dram
+        busy[Resource.ONLY_PORT] = sum(
+            each.tally.issues * max(1, each.passes)
+            for _, each in self.described
+            if each.port == Resource.ONLY_PORT
+        )
         shares = {name: busy[unit] / machine.simd_count / self.cycles for unit, name in SIMD_UNITS.items()}
+        if not machine.chip.hardware.partition.single_issue:
+            del shares["integer ALU"], shares["issue port"]
         shares |= {name: busy[unit] / cus / self.cycles for unit, name in CU_UNITS.items()}
         if machine.chip.hardware.cu.per_wgp > 1:
             shares["LDS"] = self._busiest_lds_half() / (cus // machine.chip.hardware.cu.per_wgp) / self.cycles

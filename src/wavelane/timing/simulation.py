@@ -29,6 +29,8 @@ class Flight:
         self._prepared = PreparedLaunch(machine, job, setting, self.workers[0].context)
         self.launch, self.cus = self._prepared.launch, self._prepared.cus
         compiled_model().begin(machine.gpu.address, self.launch.address)
+        groups = self.launch.resident_waves // self.launch.grid.waves
+        machine.carve_out_lds(min(groups * self.launch.lds_bytes, machine.chip.hardware.lds.per_cu))
 
     @property
     def instructions(self) -> int:

@@ -78,6 +78,8 @@ def execute_program(
     check_outputs(outputs, [], [*command, gpu, suppressions])
     overrides = dict(parse_pair(text, "--set", "KEY=VALUE") for text in settings or ())
     chip = load_chip(gpu, overrides)
+    if chip.caveat:
+        print(f"wavelane: {chip.caveat}", file=sys.stderr)
     with tempfile.TemporaryDirectory(prefix="wavelane-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         told = programs.Settings(
@@ -185,7 +187,7 @@ def _conclude(
         "kernels": [each._asdict() | ({} if mode == "profile" else {"seconds": None}) for each in totals],
         "findings": [each.to_dict() for each in findings],
         "suppressed": suppressed,
-    }
+    } | ({"caveat": chip.caveat} if chip.caveat else {})
     files = {sarif: sarif_file(findings, program)} if sarif else {}
     with writing_reports(files | ({report: json.dumps(document, indent=2).encode()} if report else {})):
         return bool(findings)

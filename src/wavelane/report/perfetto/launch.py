@@ -95,6 +95,8 @@ class _Trace:
         profile, timeline = self._profile, self._timeline
         track = self._tracks.add(_TIME_SCALE)
         title = f"{profile.kernel} on {profile.gpu}, cycles {timeline.start:,} to {timeline.end:,}"
+        if profile.caveat:
+            title = f"{profile.caveat}. {title}"
         if profile.sampling:
             title += f" of about {profile.cycles:,} ({profile.sampling})"
         yield self._event(timeline.start, SLICE_BEGIN, track, text(Event.NAME, plain(title)))

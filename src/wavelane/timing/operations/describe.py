@@ -7,6 +7,7 @@ from wavelane.isa.units import counter_limits
 from wavelane.native import Arena
 from wavelane.timing.operations import kinds
 from wavelane.timing.operations.hazards import ALU_WAIT_MNEMONICS, hazards_of
+from wavelane.timing.operations.partitions import fit_to_partition
 from wavelane.timing.operations.rates import matrix_rate, vector_rate
 from wavelane.timing.records.compute import LINE_WORDS, WEAVE
 from wavelane.timing.records.operation import SLOTS, VECTOR_RESULTS, Kind, Operation, Resource, Slot
@@ -79,6 +80,8 @@ class Describer:
         )
         self._add_counters(operation, instruction, kind)
         self._add_particulars(operation, instruction, kind)
+        if self._chip.hardware.partition.single_issue:
+            fit_to_partition(operation, instruction, self._chip)
 
     def _add_counters(self, operation: Operation, instruction: Instruction, kind: Kind) -> None:
         waits = dict.fromkeys(self._counters.values(), 0) if kind is Kind.END else instruction.waits

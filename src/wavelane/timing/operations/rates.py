@@ -63,6 +63,10 @@ def vector_rate(instruction: Instruction, chip: Chip, wave_size: int) -> Rate:
     return Rate(Resource.NONE, cycles, 0, cycles, passes, latency.vector + extra)
 
 
+def slowdown_of(instruction: Instruction, chip: Chip) -> int:
+    return max(_class_of(part.mnemonic, chip)[0] for part in instruction.parts or [instruction])
+
+
 def _class_of(mnemonic: str, chip: Chip) -> tuple[int, Resource]:
     for pattern, name, pipe in _CLASSES:
         if re.match(pattern, mnemonic):

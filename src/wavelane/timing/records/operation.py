@@ -41,6 +41,9 @@ class Resource(IntEnum):
     MATRIX_PIPE = 8
     LDS_QUEUE = 9
     MEMORY_QUEUE = 10
+    # A partition has one port for all kinds. The vector and scalar ports then stand for pipes behind it.
+    ONLY_PORT = 11
+    INTEGER_PIPE = 12
 
 
 class Slot(IntEnum):
