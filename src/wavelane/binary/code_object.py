@@ -14,8 +14,11 @@ from wavelane.binary.metadata import KernelMetadata, read_metadata
 from wavelane.binary.processors import built_for
 from wavelane.binary.reader import naming
 from wavelane.binary.source_line import SourceLine
+from wavelane.binary.terascale import descriptor_of, read_settings
 from wavelane.errors import InputError, Unsupported
-from wavelane.isa.targets import TARGETS, Target
+from wavelane.isa.features import Feature
+from wavelane.isa.targets import ALL_TARGETS, Target
+from wavelane.isa.terascale.registers import GRID_BYTES
 
 if TYPE_CHECKING:
     from wavelane.binary.dwarf import DebugInfo
@@ -64,7 +67,8 @@ class CodeObject:
             self.variables = self._list(symbols, SymbolType.OBJECT)
             metadata = read_metadata(self._elf)
             self.printf_formats = tuple(metadata.printf_formats)  # each is "ID:COUNT:SIZE:...:FORMAT"
-            self.kernels = self._find_kernels(symbols, metadata.kernels)
+            find = self._find_clause_kernels if self._elf.is_narrow else self._find_kernels
+            self.kernels = find(symbols, metadata.kernels)
 
     def __repr__(self) -> str:
         return f"<CodeObject {self.name!r} for {self.built_for.target_id}>"
@@ -90,6 +94,10 @@ class CodeObject:
 
     def _check_format(self) -> None:
         header = self._elf.header
+        if self._elf.is_narrow != _target_of(self.processor).has(Feature.CLAUSES):
+            raise InputError(f"corrupt: the wrong class of ELF file for {self.processor}")
+        if self._elf.is_narrow:
+            return
         if header.os_abi != _HSA_ABI:
             raise Unsupported("not built for the HSA runtime; compile for amdgcn-amd-amdhsa")
         if self.version not in _VERSIONS:
@@ -146,6 +154,27 @@ class CodeObject:
                     )
         return kernels
 
+    def _find_clause_kernels(
+        self, symbols: list[ElfSymbol], metadata: dict[str, KernelMetadata]
+    ) -> dict[str, KernelInfo]:
+        """TeraScale has no calls, so every function is a kernel."""
+        kernels, settings = {}, read_settings(self._elf, len(self.functions))
+        for function, setting in zip(self.functions, settings, strict=True):
+            if not any(0 <= function.address - code.address < len(code.data) for code in self.code_ranges):
+                raise InputError(f"corrupt: the kernel {function.name!r} is not in the code")
+            if not function.name.startswith(OPENCL_BODY_PREFIX):
+                described = metadata.get(function.name, _NO_METADATA)
+                kernels[function.name] = KernelInfo(
+                    function.name,
+                    entry=function.address,
+                    descriptor_address=function.address,
+                    descriptor=descriptor_of(setting, described.kernarg_size),
+                    metadata=described,
+                    debug_declarations=lambda entry: None,
+                    first_argument=GRID_BYTES,
+                )
+        return kernels
+
     def _kernel(self, symbol: str, address: int, metadata: KernelMetadata) -> KernelInfo:
         data = self._layout.read(address, DESCRIPTOR_BYTES)
         if data is None:
@@ -176,7 +205,7 @@ class CodeObject:
 
 
 def _target_of(processor: str) -> Target:
-    for target in TARGETS.values():
+    for target in ALL_TARGETS.values():
         if target.runs(processor):
             return target
     raise Unsupported(f"code for the processor {processor} cannot be run")

@@ -5,19 +5,12 @@ import itertools
 from collections.abc import Callable, Iterator
 
 from wavelane.isa import Instruction
-from wavelane.isa.instruction import INVALID
-
-_NEVER_FALL_THROUGH = ("s_branch", "s_endpgm", "s_setpc", "s_set_pc", "s_add_pc", "s_code_end", INVALID)
 
 
 def successors(instruction: Instruction) -> list[int]:
     """The addresses that can come next, as far as the instruction itself tells."""
     target = [] if instruction.branch_target is None else [instruction.branch_target]
-    return [*target, instruction.address + instruction.size] if falls_through(instruction) else target
-
-
-def falls_through(instruction: Instruction) -> bool:
-    return not instruction.mnemonic.startswith(_NEVER_FALL_THROUGH)
+    return [*target, instruction.address + instruction.size] if instruction.falls_through else target
 
 
 def _banks_after(instruction: Instruction, banks: int) -> int:
@@ -52,7 +45,7 @@ class ControlFlow:
             self.instructions[address], self.banks[address] = instruction, banks
             if instruction.branch_target is not None:
                 self._jumps_to[instruction.branch_target].append(instruction)
-            if falls_through(instruction):
+            if instruction.falls_through:
                 self._falls_to[address + instruction.size] = instruction
             pending += [(each, _banks_after(instruction, banks)) for each in successors(instruction)]
         return found

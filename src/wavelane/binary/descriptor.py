@@ -155,6 +155,11 @@ def decode_descriptor(data: bytes, target: Target) -> Descriptor:
     return descriptor
 
 
+def blank_descriptor() -> Descriptor:
+    """For code that comes without one."""
+    return _interpret(_Values(), _GCN, 64)
+
+
 def _interpret(values: _Values, layout: _Format, wave_size: int) -> Descriptor:
     return Descriptor(
         lds_size=values["lds_size"],

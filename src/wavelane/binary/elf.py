@@ -1,7 +1,8 @@
-"""The tables of a little-endian ELF64 file, each checked against the file's bounds."""
+"""The tables of a little-endian ELF file, each checked against the file's bounds."""
 
+import operator
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from wavelane.errors import InputError, Unsupported
 MAGIC = b"\x7fELF"
 MACHINE_AMDGPU = 224
 
-_CLASS_64 = 2
+_CLASS_32, _CLASS_64 = 1, 2
 _LITTLE_ENDIAN = 1
 _LOADABLE_SEGMENT = 1
 _WEAK_BINDING = 2
@@ -26,6 +27,12 @@ _SECTION = struct.Struct("<IIQQQQIIQ8x")
 _PROGRAM_HEADER = struct.Struct("<IIQQ8xQQ8x")
 _SYMBOL = struct.Struct("<IBxHQQ")
 _RELOCATION = struct.Struct("<QIIq")
+# Only TeraScale's objects have 32 bits. They are never linked, and keep their addends in place.
+_HEADER_32 = struct.Struct("<4xBBxBB7xHH4x4xIII4xH2xHH")
+_SECTION_32 = struct.Struct("<9I4x")
+_SYMBOL_32 = struct.Struct("<IIIBxH")
+_RELOCATION_32 = struct.Struct("<II")
+_ADDEND_32 = struct.Struct("<i")
 
 
 class FileType(IntEnum):
@@ -139,8 +146,8 @@ def read_header(data: memoryview) -> Header:
     header = Header._make(unpack(_HEADER, data, 0, "the ELF header"))
     if data[: len(MAGIC)] != MAGIC:
         raise InputError("not an ELF file")
-    if header.word_class != _CLASS_64 and header.machine == MACHINE_AMDGPU:
-        raise Unsupported("32-bit code objects (TeraScale) cannot be loaded")
+    if (header.word_class, header.machine, header.type) == (_CLASS_32, MACHINE_AMDGPU, FileType.RELOCATABLE):
+        return Header._make(unpack(_HEADER_32, data, 0, "the ELF header"))
     if (header.word_class, header.byte_order) != (_CLASS_64, _LITTLE_ENDIAN):
         raise InputError("not a 64-bit little-endian ELF file")
     return header
@@ -165,6 +172,7 @@ class Elf:
     def __init__(self, data: memoryview) -> None:
         self.data = data
         self.header = read_header(data)
+        self.is_narrow = self.header.word_class == _CLASS_32
         self._symbol_tables: dict[int, list[ElfSymbol]] = {}
 
     @cached_property
@@ -203,15 +211,27 @@ class Elf:
             names = _StringTable(self.section(table.link).data)
             self._symbol_tables[table.number] = [
                 ElfSymbol(names[name], info & 0xF, info >> 4 == _WEAK_BINDING, section, value, size)
-                for name, info, section, value, size in unpack_table(_SYMBOL, table.data, "a symbol table")
+                for name, info, section, value, size in self._symbol_rows(table)
             ]
         return self._symbol_tables[table.number]
 
-    def relocations(self, table: Section) -> Iterator[Relocation]:
-        if table.type != SectionType.RELA:
+    def _symbol_rows(self, table: Section) -> Iterable[tuple[int, ...]]:
+        rows = unpack_table(_SYMBOL_32 if self.is_narrow else _SYMBOL, table.data, "a symbol table")
+        return (map(operator.itemgetter(0, 3, 4, 1, 2), rows)) if self.is_narrow else rows
+
+    def _relocation_rows(self, table: Section) -> Iterator[tuple[int, ...]]:
+        if table.type != (SectionType.REL if self.is_narrow else SectionType.RELA):
             raise Unsupported(f"the relocations in {table.name!r} have no explicit addends")
+        if not self.is_narrow:
+            yield from unpack_table(_RELOCATION, table.data, "a relocation table")
+            return
+        for offset, info in unpack_table(_RELOCATION_32, table.data, "a relocation table"):
+            (addend,) = unpack(_ADDEND_32, self.section(table.info).data, offset, "a relocation")
+            yield offset, info & 0xFF, info >> 8, addend
+
+    def relocations(self, table: Section) -> Iterator[Relocation]:
         symbols = self.symbols(self.section(table.link)) if table.link else []
-        for offset, kind, index, addend in unpack_table(_RELOCATION, table.data, "a relocation table"):
+        for offset, kind, index, addend in self._relocation_rows(table):
             if index and index >= len(symbols):
                 raise InputError(f"corrupt: a relocation refers to symbol {index}, which does not exist")
             yield Relocation(offset, kind, symbols[index] if index else None, addend)
@@ -229,14 +249,15 @@ class Elf:
 
     def _section_headers(self) -> list[_SectionHeader]:
         what, offset = "the table of sections", self.header.sections_offset
+        layout = _SECTION_32 if self.is_narrow else _SECTION
         # A count too large for the ELF header is kept in the first section.
         count = (
-            self.header.section_count or _SectionHeader._make(unpack(_SECTION, self.data, offset, what)).size
+            self.header.section_count or _SectionHeader._make(unpack(layout, self.data, offset, what)).size
         )
         if not offset or not count:
             raise InputError(f"{what} is missing")
-        table = span(self.data, offset, count * _SECTION.size, what)
-        return [_SectionHeader._make(fields) for fields in _SECTION.iter_unpack(table)]
+        table = span(self.data, offset, count * layout.size, what)
+        return [_SectionHeader._make(fields) for fields in layout.iter_unpack(table)]
 
     def _section(self, number: int, header: _SectionHeader, names: _StringTable) -> Section:
         name = names[header.name_offset]

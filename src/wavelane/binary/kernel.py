@@ -60,11 +60,13 @@ class KernelInfo:
         descriptor: Descriptor,
         metadata: KernelMetadata,
         debug_declarations: Callable[[int], Sequence[Declaration] | None],
+        first_argument: int = 0,
     ) -> None:
         self.symbol = symbol
         self.entry = entry
         self.descriptor_address = descriptor_address
         self.descriptor = descriptor
+        self.first_argument = first_argument  # its offset
         self.max_group_size = metadata.max_group_size
         self.required_group_size = metadata.required_group_size
         self.cluster_size = metadata.cluster_size

@@ -17,7 +17,12 @@ _MACHINES = """
     -       gfx9-generic gfx10-1-generic gfx10-3-generic gfx11-generic gfx1152 -       -
     gfx1153 gfx12-generic gfx1251        -               -             -       -       gfx9-4-generic
 """
-_PROCESSORS = {number: name for number, name in enumerate(_MACHINES.split(), _FIRST_MACHINE) if name != "-"}
+_TERASCALE = (
+    "r600 r630 rs880 rv670 rv710 rv730 rv770 cedar cypress juniper redwood sumo barts caicos cayman turks"
+)
+_PROCESSORS = dict(enumerate(_TERASCALE.split(), 1)) | {
+    number: name for number, name in enumerate(_MACHINES.split(), _FIRST_MACHINE) if name != "-"
+}
 
 _MACHINE_MASK = 0xFF
 _VERSION_OF_ABI_ZERO = 2

@@ -3,14 +3,15 @@
 import re
 from pathlib import Path
 
-from wavelane.errors import InputError, Unsupported, unknown_name
-from wavelane.isa.targets import TARGETS
+from wavelane.errors import InputError, unknown_name
+from wavelane.isa.targets import ALL_TARGETS, TARGETS
 
 DIRECTORY = Path(__file__).parent / "data"
 SUFFIX = ".toml"
 
 # The first of each is the target's usual chip.
 _CHIPS = {
+    "cayman": ("hd6970",),
     "gfx600": ("hd7970",),
     "gfx702": ("r9-290x",),
     "gfx803": ("r9-nano", "rx570", "rx580"),
@@ -28,7 +29,6 @@ _CHIPS = {
     "gfx1250": ("mi455x",),
 }
 _WHAT_IFS = ("sm-turing", "sm-ada", "sm-hopper")
-_TERASCALE = ("hd6970", "cayman")
 _IGNORED = re.compile(r"[\s_-]")
 _BRAND = re.compile(r"^(amd)?(radeon|instinct)?(rx(?=vega))?")
 
@@ -41,8 +41,6 @@ def chip_names() -> list[str]:
 def find_built_in(name: str) -> Path | None:
     """The file for a chip's name, or for a gfx target's usual chip."""
     wanted = _plain(name)
-    if wanted in _TERASCALE:
-        raise Unsupported(f"{name} is a TeraScale chip, and wavelane runs only GCN, RDNA and CDNA code")
     for spelling, chip in _spellings().items():
         if _plain(spelling) == wanted:
             return DIRECTORY / (chip + SUFFIX)
@@ -57,7 +55,7 @@ def unknown_chip(name: str) -> InputError:
 def _spellings() -> dict[str, str]:
     spellings = {name: name for name in chip_names()}
     for target, (usual, *_) in _CHIPS.items():
-        for processor in (target, *TARGETS[target].relatives):
+        for processor in (target, *ALL_TARGETS[target].relatives):
             spellings.setdefault(processor, usual)
     return spellings
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from wavelane.chips.fields import count, cycles, flag, nanoseconds, power_of_two, size
 
 MOST_WAVE_SLOTS = 64
+WARP_SIZE = 32
 LONGEST_QUEUE = 32
 _MOST_PASSES = 1024
 _MOST_OPERATIONS = 1 << 24

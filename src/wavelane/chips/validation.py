@@ -6,9 +6,11 @@ from typing import Any
 
 import pydantic
 
+from wavelane.chips.compute_sections import WARP_SIZE
 from wavelane.chips.memory_sections import Tags
 from wavelane.chips.schema import KEYS, Hardware
 from wavelane.errors import InputError
+from wavelane.isa.targets import find_target
 
 _ADAPTER = pydantic.TypeAdapter(Hardware)
 _CACHE_LEVELS = (
@@ -63,6 +65,8 @@ def _nested(values: Mapping[str, object]) -> dict[str, Any]:
 def _check_consistency(hardware: Hardware) -> None:
     if hardware.cus % hardware.cu.per_wgp:
         raise InputError(f"cus must be a multiple of cu.per_wgp, which is {hardware.cu.per_wgp}")
+    if hardware.partition.single_issue and find_target(hardware.target).default_wave_size != WARP_SIZE:
+        raise InputError(f"partition.single_issue needs a target with waves of {WARP_SIZE}")
     if hardware.lds.per_group > hardware.lds.per_cu:
         raise InputError(f"lds.per_group must not exceed lds.per_cu, which is {hardware.lds.per_cu}")
     if hardware.memory.refresh_ns >= hardware.memory.refresh_interval_ns:

@@ -4,6 +4,7 @@ import bisect
 import collections
 import contextlib
 import ctypes
+import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -49,13 +50,18 @@ class Mapping:
 class AddressSpace:
     """Whoever maps host memory keeps it alive until it is unmapped, and changes nothing during a launch."""
 
+    pointer_bytes = 8
+    lowest = _FIRST_ADDRESS
+    null_reach = 1 << 32  # below this, an address is taken for a null pointer plus an offset
+
     def __init__(self) -> None:
         self._mappings: list[Mapping] = []
         self._windows = [bytes(Window())]
         self._freed: collections.deque[Mapping] = collections.deque(maxlen=_FREED_REMEMBERED)
-        self._next = _FIRST_ADDRESS
+        self._next = self.lowest
 
-    def reserve(self, size: int) -> int:
+    def reserve(self, size: int, holder: object = None) -> int:
+        """The addresses are good for as long as `holder` lives or something is mapped there."""
         start = self._next
         gap = max(_ALIGNMENT, (_WIDE_GAPS_END - start) >> _GAP_SHIFT)
         if start + size + gap > SCRATCH_ADDRESS:
@@ -82,7 +88,7 @@ class AddressSpace:
         return self._mappings[index] if index >= 0 and address + size <= self._mappings[index].end else None
 
     def freed_holding(self, address: int) -> Mapping | None:
-        if not _FIRST_ADDRESS <= address < self._next:
+        if address < self.lowest:
             return None
         return next((each for each in self._freed if each.start <= address < each.end), None)
 
@@ -131,6 +137,48 @@ class AddressSpace:
     def _remove(self, mapping: Mapping) -> None:
         index = self._mappings.index(mapping, bisect.bisect_left(self._mappings, mapping.start, key=_start))
         del self._mappings[index], self._windows[index + 1]
+
+
+class NarrowAddressSpace(AddressSpace):
+    """Of 32 bits, so addresses have to be used again. That waits until the end of the space is reached."""
+
+    pointer_bytes = 4
+    lowest = 1 << 24
+    null_reach = lowest // 2
+    _END = 1 << 32
+    _GAPS = (1 << 22, _ALIGNMENT)  # the second is for when the first finds no room
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._held: list[tuple[int, int, weakref.ref[object]]] = []
+
+    def reserve(self, size: int, holder: object = None) -> int:
+        self._held = [each for each in self._held if each[2]() is not None]
+        taken = sorted(
+            [each[:2] for each in self._held] + [(each.start, each.end) for each in self._mappings]
+        )
+        places = (
+            self._room(taken, first, size, gap) for gap in self._GAPS for first in (self._next, self.lowest)
+        )
+        start = next(filter(None, places), None)
+        if start is None:
+            raise InputError(f"cannot find {size:,} bytes of free addresses among the chip's 4 GiB")
+        self._next = start + size
+        if holder is not None:
+            self._held.append((start, start + size, weakref.ref(holder)))
+        self._freed = collections.deque(
+            (each for each in self._freed if each.end <= start or each.start >= start + size),
+            _FREED_REMEMBERED,
+        )
+        return start
+
+    def _room(self, taken: Sequence[tuple[int, int]], first: int, size: int, gap: int) -> int | None:
+        start = round_up(first + gap, _ALIGNMENT)
+        for other_start, other_end in [*taken, (self._END, self._END)]:
+            if start + size + gap <= other_start:
+                return start
+            start = max(start, round_up(other_end + gap, _ALIGNMENT))
+        return None
 
 
 def _start(mapping: Mapping) -> int:

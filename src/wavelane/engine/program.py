@@ -3,15 +3,15 @@
 import ctypes
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from wavelane.engine.handlers import handler_in, module_for
 from wavelane.engine.host_memory import Block
 from wavelane.engine.library import library
-from wavelane.engine.shape import RegisterFile, Site, Variant, definition_of, split
+from wavelane.engine.shape import Link, RegisterFile, Site, Variant, definition_of, split
 from wavelane.engine.state import MOST_MODES, MOST_TAGS, OP_BYTES, Code, Context, Op
 from wavelane.errors import Error, KernelFault, Unsupported
-from wavelane.isa import Decoder, Feature, Instruction, Target
+from wavelane.isa import Feature, Instruction, Target
 from wavelane.semantics.mode import VGPR_MSB_SHIFT, Mode, unsupported_mode_bits
 
 _ADDRESS_MASK = (1 << 64) - 1
@@ -21,8 +21,14 @@ _LONGEST_STRETCH = 128
 
 class _Prepared(NamedTuple):
     instruction: Instruction
-    site: Site
-    module: str
+    steps: list[tuple[Site, str]]  # each with its module
+
+
+class Decoding(Protocol):
+    target: Target
+    wave_size: int
+
+    def decode(self, code: bytes, offset: int, address: int) -> Instruction: ...
 
 
 class Program:
@@ -30,7 +36,7 @@ class Program:
 
     def __init__(
         self,
-        decoder: Decoder,
+        decoder: Decoding,
         code: bytes,
         start: int,
         registers: RegisterFile,
@@ -45,6 +51,7 @@ class Program:
         self._sites: dict[tuple[int, int], tuple[Instruction, Site]] = {}
         self._tables: dict[int, Block] = {}
         self._outside: dict[int, Op] = {}
+        self._later_steps: list[Op] = []
         self._stops_at: Callable[[Instruction], bool] = lambda instruction: False
 
     def with_stops(self, stops_at: Callable[[Instruction], bool]) -> "Program":
@@ -71,16 +78,18 @@ class Program:
         """Make the instruction at `address` runnable in `mode`, or raise the error that it amounts to."""
         stretch = list(self._prepare_stretch(address, mode))
         # Backwards, so that whatever interrupts this leaves no handler that leads to an empty Op.
-        for instruction, site, module in reversed(stretch):
-            op = self.op(instruction.address, mode)
-            self.op(instruction.address + instruction.size, mode)
-            target = (
-                address if instruction.branch_target is None else instruction.branch_target & _ADDRESS_MASK
-            )
-            op.target = ctypes.addressof(self.op(target, mode))
-            op.fields[: len(site.fields)] = site.fields
-            op.tag = self._tag(instruction)
-            op.handler = handler_in(module)
+        for instruction, steps in reversed(stretch):
+            after = instruction.address + instruction.size
+            self.op(after, mode)
+            target = after if instruction.branch_target is None else instruction.branch_target & _ADDRESS_MASK
+            ops = [self.op(instruction.address, mode), *(Op(address=instruction.address) for _ in steps[1:])]
+            self._later_steps += ops[1:]
+            following = self.op(target, mode)
+            for op, (site, module) in reversed(list(zip(ops, steps, strict=True))):
+                op.target, following = ctypes.addressof(following), op
+                op.fields[: len(site.fields)] = site.fields
+                op.tag = self._tag(instruction)
+                op.handler = handler_in(module)
 
     def variant(self, mode: int) -> Variant:
         if setting := unsupported_mode_bits(mode, self.target):
@@ -95,25 +104,37 @@ class Program:
             self._sites[address, mode] = instruction, split(instruction, self.target, self.registers, banks)
         return self._sites[address, mode]
 
+    def _sites_at(self, address: int, mode: int) -> tuple[Instruction, list[Site]]:
+        instruction = self._runnable(address) if self.target.has(Feature.CLAUSES) else None
+        if instruction is None or not instruction.steps:
+            instruction, site = self.site_at(address, mode)
+            return instruction, [site]
+        links = [*[Link.WITHIN] * (len(instruction.steps) - 1), Link.ONWARD]
+        sites = (split(step, self.target, self.registers) for step in instruction.steps)
+        linked = zip(sites, links, strict=True)
+        return instruction, [site._replace(shape=site.shape._replace(link=link)) for site, link in linked]
+
     def _prepare_stretch(self, address: int, mode: int) -> Iterator[_Prepared]:
         variant = self.variant(mode)
         for count in range(_LONGEST_STRETCH):
             try:
-                instruction, site = self.site_at(address, mode)
+                instruction, sites = self._sites_at(address, mode)
                 if self._stops_at(instruction):
                     return
-                yield _Prepared(instruction, site, module_for(variant, site.shape))
+                yield _Prepared(instruction, [(site, module_for(variant, site.shape)) for site in sites])
             except Error:
                 if count == 0:
                     raise
                 return  # it is an error only if a wave gets there
             address += instruction.size
             is_bound = self.op(address, mode).handler != library().unbound
-            if (
-                is_bound
-                or not definition_of((instruction.parts or [instruction])[0], self.target).falls_through
-            ):
+            if is_bound or not self._goes_on(instruction):
                 return
+
+    def _goes_on(self, instruction: Instruction) -> bool:
+        if instruction.steps:
+            return instruction.falls_through
+        return definition_of((instruction.parts or [instruction])[0], self.target).falls_through
 
     def _runnable(self, address: int) -> Instruction:
         instruction = self.decode(address)

@@ -1,6 +1,7 @@
 """Splits an instruction into its shape, which picks a handler, and the fields that the handler reads."""
 
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 from wavelane.engine.state import OP_FIELDS
@@ -32,6 +33,14 @@ class RegisterFile(NamedTuple):
     first_agpr: int
 
 
+class Link(Enum):
+    """How a handler finds the one after it."""
+
+    NEXT = auto()  # in the table
+    WITHIN = auto()  # the Op's target is the next step of the same instruction
+    ONWARD = auto()  # the Op's target is the next instruction
+
+
 class Shape(NamedTuple):
     mnemonic: str
     size: int
@@ -39,6 +48,7 @@ class Shape(NamedTuple):
     operands: tuple[Operand, ...]  # with the values that `field_count` puts in fields set to zero
     modifiers: tuple[tuple[str, int], ...]
     parts: tuple["Shape", ...]
+    link: Link = Link.NEXT
 
 
 class Site(NamedTuple):

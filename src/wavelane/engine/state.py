@@ -239,9 +239,9 @@ class Context(Structure):
 
 
 class IdField(Structure):
-    """Where a new wave finds one coordinate of its group."""
+    """Where a new wave finds one coordinate of its group: in an SGPR, or in each lane of a VGPR."""
 
-    _fields_ = (("sgpr", c_uint32), ("dimension", c_uint32), ("shift", c_uint32))
+    _fields_ = (("register", c_uint32), ("dimension", c_uint32), ("shift", c_uint32), ("is_vector", c_uint32))
 
 
 class Grid(Structure):

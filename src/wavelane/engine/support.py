@@ -14,7 +14,9 @@ _ANY_REGISTERS = RegisterFile(vgprs=2048, first_agpr=1024)
 def unsupported_mnemonics(instructions: Iterable[Instruction], target: Target) -> list[str]:
     missing: set[str] = set()
     tried: set[Shape] = set()
-    for instruction in (part for each in instructions if each.is_valid for part in each.parts or [each]):
+    for instruction in (
+        part for each in instructions if each.is_valid for part in each.steps or each.parts or [each]
+    ):
         try:
             definition = definition_of(instruction, target)
             # A definition can also refuse a particular register or message, which only emitting it shows.

@@ -4,6 +4,10 @@ from enum import Enum, auto
 
 
 class Feature(Enum):
+    # TeraScale
+    CLAUSES = auto()  # a control-flow program runs clauses of VLIW bundles or of fetches
+    NARROW_ADDRESSES = auto()  # of 32 bits
+
     # State at kernel entry
     WAVE32 = auto()  # the descriptor chooses between 32 and 64 lanes
     PACKED_THREAD_IDS = auto()  # X, Y and Z share v0

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 from wavelane.isa.operands import Operand, Register
 
 INVALID = ".long"
+_NEVER_FALL_THROUGH = ("s_branch", "s_endpgm", "s_setpc", "s_set_pc", "s_add_pc", "s_code_end", INVALID)
 
 
 class Unit(Enum):
@@ -82,6 +83,7 @@ class Instruction:
     - A scalar load's immediate is `offset`, never an operand.
 
     A VOPD pair has no operands or modifiers of its own. Each part has the pair's address and bytes.
+    A TeraScale bundle has a part for each slot, whose number is the part's modifier `slot`.
     Bytes that are no instruction decode as 4 bytes with the mnemonic `.long` and the unit INTERNAL.
     """
 
@@ -94,6 +96,10 @@ class Instruction:
     parts: tuple["Instruction", ...] = ()  # the X and Y halves of a VOPD pair, whose mnemonic is X's
     branch_target: int | None = None  # an address
     origin: Origin | None = field(default=None, repr=False, compare=False)
+    # The rest is for TeraScale. The engine does the `steps`, and goes on at `branch_target` if there is one.
+    steps: tuple["Instruction", ...] = field(default=(), repr=False)
+    caller: int | None = None  # the address of the instruction that runs its clause
+    always_branches: bool = False
 
     @property
     def size(self) -> int:
@@ -102,6 +108,20 @@ class Instruction:
     @property
     def is_valid(self) -> bool:
         return self.mnemonic != INVALID
+
+    @property
+    def falls_through(self) -> bool:
+        return not (self.always_branches or self.mnemonic.startswith(_NEVER_FALL_THROUGH))
+
+    @property
+    def order(self) -> tuple[int, int]:
+        """Sorts as a wave comes to it, so a clause follows the instruction that runs it."""
+        return self.address if self.caller is None else self.caller, self.address
+
+    @property
+    def is_atomic(self) -> bool:
+        """Outside the LDS."""
+        return "_atomic_" in self.mnemonic or self.mnemonic.startswith("ATOMIC_")
 
     @property
     def returns_value(self) -> bool:

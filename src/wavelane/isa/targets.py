@@ -112,11 +112,16 @@ _GCN = (_GCN1, _GCN2, _GCN3, _GCN5, _VEGA20)
 _RDNA = (_RDNA1, _RDNA2, _RDNA3, _RDNA35, _RDNA4)
 _CDNA = (_CDNA1, _CDNA2, _CDNA3, _CDNA4, _CDNA5)
 TARGETS = {target.name: target for target in (*_GCN, *_RDNA, *_CDNA)}
+# It stands apart from GCN's line: it has no tables, no assembler and no kernel descriptors.
+CAYMAN = Target(
+    "cayman", _features("CLAUSES NARROW_ADDRESSES CLEARS_HIGH_HALF MIN_MAX_FLUSH NARROW_TRIG_RANGE")
+)
+ALL_TARGETS = {CAYMAN.name: CAYMAN, **TARGETS}
 
 
 def find_target(name: str) -> Target:
     """The target that runs code built for the processor `name`, such as gfx1100 for gfx1102."""
-    for target in TARGETS.values():
+    for target in ALL_TARGETS.values():
         if target.runs(name):
             return target
-    raise unknown_name("target", name, TARGETS)
+    raise unknown_name("target", name, ALL_TARGETS)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from wavelane.isa.dialect import load_dialect
+from wavelane.isa.features import Feature
 from wavelane.isa.forms import Form
 from wavelane.isa.instruction import Counter, Instruction, Unit
 from wavelane.isa.targets import Target
@@ -78,6 +79,8 @@ def waits_of(instruction: Instruction, form: Form) -> dict[Counter, int]:
 
 def counter_limits(target: Target) -> dict[Counter, int]:
     """The wait counters of a target, and how high each can count."""
+    if target.has(Feature.CLAUSES):  # no instruction names them
+        return dict.fromkeys((Counter.VM, Counter.VS, Counter.LGKM), _COMBINED_COUNT)
     dialect = load_dialect(target.name)
     limits = {Counter[name]: _COMBINED_COUNT for name in dialect.record("counters").values()}
     if Counter.VM not in limits:

@@ -45,7 +45,7 @@ def excess_lines(instruction: InstructionProfile) -> float:
 
 
 def _is_atomic(instruction: InstructionProfile) -> bool:
-    return "_atomic_" in instruction.text.partition(" ")[0]
+    return "_atomic_" in instruction.text.partition(" ")[0] or instruction.text.startswith("MEM_RAT ATOMIC")
 
 
 class _Rules:

@@ -16,7 +16,7 @@ from wavelane.errors import InputError, Unsupported
 from wavelane.runtime.host_arrays import HostArray, inspect_array, is_array, require_plain_data
 from wavelane.runtime.memory import Buffer, DeviceMemory
 
-_POINTER_BYTES = 8
+_WIDEST_ALIGNMENT = 8
 _LOCAL_ALIGNMENT = 16
 # The commonest numbers, which are quicker to convert without NumPy.
 _INTEGERS = {
@@ -50,7 +50,9 @@ class Arguments:
 def pack(kernel: KernelInfo, values: Sequence[Any], memory: DeviceMemory, lds: int) -> Arguments:
     if not isinstance(values, list | tuple):
         raise InputError(f"the arguments must be a list, not {type(values).__name__}")
-    parameters = kernel.parameters if kernel.parameters is not None else _guessed_parameters(kernel, values)
+    parameters = kernel.parameters
+    if parameters is None:
+        parameters = _guessed_parameters(kernel, values, memory.space.pointer_bytes)
     if len(values) != len(parameters):
         names = ", ".join(parameter.name or parameter.type_name or "?" for parameter in parameters)
         raise InputError(f"{kernel.name} takes {len(parameters)} arguments ({names}), but got {len(values)}")
@@ -77,20 +79,25 @@ def _label(index: int, parameter: Parameter) -> str:
     return f"argument {index} ({parameter.name})" if parameter.name else f"argument {index}"
 
 
-def _guessed_parameters(kernel: KernelInfo, values: Sequence[Any]) -> list[Parameter]:
+def _guessed_parameters(
+    kernel: KernelInfo, values: Sequence[Any], pointer_bytes: int
+) -> tuple[Parameter, ...]:
     """Without metadata, each argument goes where a C struct would have it."""
     parameters, end = [], 0
     for value in values:
         is_pointer = value is None or isinstance(value, Buffer) or is_array(value)
-        size = _POINTER_BYTES if is_pointer else len(_raw_bytes(value) or b"    ")
-        alignment = value.dtype.alignment if isinstance(value, np.generic) else math.gcd(size, _POINTER_BYTES)
+        size = pointer_bytes if is_pointer else len(_raw_bytes(value) or b"    ")
+        alignment = (
+            value.dtype.alignment if isinstance(value, np.generic) else math.gcd(size, _WIDEST_ALIGNMENT)
+        )
         kind = ParameterKind.POINTER if is_pointer else ParameterKind.VALUE
-        parameters.append(Parameter(None, round_up(end, alignment), size, kind, None, False, None, None))
-        end = parameters[-1].offset + size
+        start = round_up(end, alignment)
+        parameters.append(Parameter(None, kernel.first_argument + start, size, kind, None, False, None, None))
+        end = start + size
     expected = kernel.descriptor.kernarg_size
     if expected and end > expected:
         raise InputError(f"{kernel.name} takes {expected} bytes of arguments, but got {end}")
-    return parameters
+    return tuple(parameters)
 
 
 def _raw_bytes(value: Any) -> bytes | None:
@@ -120,7 +127,7 @@ def _encode(
             f"{_label(index, parameter)} is an image, a sampler, a pipe or a queue, which cannot be passed"
         )
     if value is None or (isinstance(value, int) and not isinstance(value, bool)):
-        return _number_as(value or 0, "uint64")
+        return _number_as(value or 0, f"uint{8 * memory.space.pointer_bytes}")
     array = _array_of(value, memory)
     if not array.writable and parameter.type_name and not parameter.is_const:
         raise InputError(f"the array is read-only, but the parameter is a writable {parameter.type_name}")
@@ -129,7 +136,7 @@ def _encode(
 
 def _point_at(array: HostArray, label: str, arguments: Arguments, memory: DeviceMemory) -> bytes:
     arguments.arrays[label] = array
-    return memory.address_of(array).to_bytes(_POINTER_BYTES, "little")
+    return memory.address_of(array).to_bytes(memory.space.pointer_bytes, "little")
 
 
 def _array_of(value: Any, memory: DeviceMemory) -> HostArray:

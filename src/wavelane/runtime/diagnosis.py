@@ -15,7 +15,6 @@ from wavelane.runtime.loaded_code import LoadedCode
 from wavelane.runtime.printing import Assertion
 from wavelane.semantics.wave import SCRATCH_ADDRESS, Space, Stop
 
-_NULL_REACH = 1 << 32
 _NEAR = 1 << 31
 _MOST_PLACES = 6
 _MOST_PRINTED_LINES = 10
@@ -182,7 +181,7 @@ class Diagnosis:
         return f"{action} near private address {offset:#x}, {limit}{advice}"
 
     def mapping_near(self, address: int) -> address_space.Mapping | None:
-        return None if address < _NULL_REACH else self._space.nearest(address)
+        return None if address < self._space.null_reach else self._space.nearest(address)
 
     def label_of(self, mapping: address_space.Mapping) -> str:
         is_gone = mapping.is_freed or mapping.is_retired

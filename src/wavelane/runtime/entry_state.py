@@ -41,6 +41,7 @@ class EntryState:
         self._vgpr_block = vgpr_block or _LARGER_VGPR_BLOCK * descriptor.dynamic_vgprs
         self._ids_in_ttmp = target.has(Feature.GROUP_IDS_IN_TTMP)
         self.vgprs = 1 if target.has(Feature.PACKED_THREAD_IDS) else descriptor.thread_id_dimensions
+        self._first_id_vgpr = 0
         enabled = [
             dimension
             for dimension in range(3)
@@ -69,7 +70,7 @@ class EntryState:
             wave.state.group_waves, wave.state.vgpr_block = len(waves), self._vgpr_block
             wave.state.barrier_count = descriptor.named_barriers if len(waves) > 1 else 0
             wave.sgprs[: len(user_sgprs)] = user_sgprs
-            wave.vgprs[:] = ids[:, index]
+            wave.vgprs[self._first_id_vgpr :][: len(ids)] = ids[:, index]
             active = (1 << min(lanes, self._work_items - index * lanes)) - 1
             wave.sgprs[EXEC : EXEC + 2] = divmod(active, 1 << 32)[::-1]
             if descriptor.group_info_enabled:

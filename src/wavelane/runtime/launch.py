@@ -18,7 +18,7 @@ from wavelane.engine.program import Program
 from wavelane.engine.regions.tiering import Tiering
 from wavelane.engine.state import Window
 from wavelane.errors import Error, InputError
-from wavelane.isa import Target
+from wavelane.isa import Feature, Target
 from wavelane.profiles.parts import LaunchShape
 from wavelane.results import Progress, RunResult
 from wavelane.runtime.arguments import Arguments, pack, whole_number
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
 DEFAULT_STACK = 16 * 1024
 _MOST_IDLE_SETUPS = 8
-_LARGEST_OFFSET = (1 << 64) - 1 - MOST_WORK_ITEMS
 
 
 class Request(NamedTuple):
@@ -86,7 +85,9 @@ class Launcher:
 
     def __init__(self, device: Device, code: LoadedCode, kernel: KernelInfo, program: Program) -> None:
         self.device, self.code, self.kernel, self.program = device, code, kernel, program
-        has_regions = device.engine != "handlers" and not program.is_observed
+        has_regions = device.engine != "handlers" and not (
+            program.is_observed or code.target.has(Feature.CLAUSES)
+        )
         self.tiering = (
             Tiering(program, kernel.entry, is_forced=device.engine == "regions") if has_regions else None
         )
@@ -121,7 +122,7 @@ class Launch:
         self._device, self._code = launcher.device, launcher.code
         self._kernel, self._program = launcher.kernel, launcher.program
         self._geometry = launcher.checked_geometry(request)
-        self._offset = _checked_offset(request.offset)
+        self._offset = _checked_offset(request.offset, self._device.memory.space.pointer_bytes)
         self._dynamic_lds = whole_number(request.lds, "lds", least=0)
         self._arguments = pack(self._kernel, request.args, self._device.memory, self._dynamic_lds)
         self._group_shape = GroupShape(
@@ -302,13 +303,14 @@ def instruction_limit(max_instructions: int | None) -> int | None:
     return None if max_instructions is None else whole_number(max_instructions, "max_instructions", least=0)
 
 
-def _checked_offset(offset: Any) -> list[int]:
+def _checked_offset(offset: Any, pointer_bytes: int) -> list[int]:
     if type(offset) is int and offset == 0:
         return []
     numbers = list(offset) if isinstance(offset, list | tuple) or np.ndim(offset) == 1 else [offset]
     starts = [whole_number(number, "offset", least=0) for number in numbers]
-    if not 1 <= len(starts) <= 3 or max(starts) > _LARGEST_OFFSET:
-        raise InputError(f"offset takes one to three numbers of at most {_LARGEST_OFFSET:,}")
+    largest = max((1 << 8 * pointer_bytes) - 1 - MOST_WORK_ITEMS, MOST_WORK_ITEMS)
+    if not 1 <= len(starts) <= 3 or max(starts) > largest:
+        raise InputError(f"offset takes one to three numbers of at most {largest:,}")
     return starts
 
 

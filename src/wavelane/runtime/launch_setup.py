@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from wavelane.binary import KernelInfo
 from wavelane.chips import Chip
+from wavelane.chips.compute_sections import WARP_SIZE
 from wavelane.engine.address_space import AddressSpace
 from wavelane.engine.dispatch import Dispatch
 from wavelane.engine.groups import GroupLayout
@@ -12,10 +13,12 @@ from wavelane.engine.host_memory import Block
 from wavelane.engine.program import Program
 from wavelane.engine.state import round_up
 from wavelane.errors import InputError, Unsupported
+from wavelane.isa import Feature
 from wavelane.runtime import packets
 from wavelane.runtime.entry_state import EntryState, Pointers
 from wavelane.runtime.geometry import Geometry, resident_groups
 from wavelane.runtime.loaded_code import LoadedCode
+from wavelane.runtime.terascale_entry import TeraScaleEntryState, with_grid
 
 MOST_SCRATCH = 256 * 1024  # bytes a lane
 _QUEUE_START = packets.QUEUE_BYTES
@@ -45,13 +48,15 @@ class Setup:
         shape: GroupShape,
     ) -> None:
         _refuse_unsupported(kernel)
-        if chip.hardware.partition.single_issue and program.wave_size > chip.hardware.simd.lanes:
+        if chip.hardware.partition.single_issue and program.wave_size > WARP_SIZE:
             raise Unsupported(f"{kernel.name} is wave64 code, and {chip.name} runs warps of 32 only")
         self.shape, self._kernel, self._descriptor = shape, kernel, code.base + kernel.descriptor_address
         self.resident_groups = resident_groups(
             kernel, chip, shape.group_size, shape.lds_size, shape.vgpr_block
         )
-        self._entry = EntryState(code.target, kernel.descriptor, shape.group_size, shape.vgpr_block)
+        self._has_clauses = code.target.has(Feature.CLAUSES)
+        entry_state = TeraScaleEntryState if self._has_clauses else EntryState
+        self._entry = entry_state(code.target, kernel.descriptor, shape.group_size, shape.vgpr_block)
         self.layout = GroupLayout(
             waves=self._entry.waves,
             wave_size=program.wave_size,
@@ -61,7 +66,7 @@ class Setup:
         )
         self.constants = Block(_KERNARG_START + shape.kernarg_size + _KERNARG_PADDING)
         self.constants.data[_QUEUE_START:_KERNARG_START] = packets.queue_record()
-        address = space.reserve(self.constants.size)
+        address = space.reserve(self.constants.size, self)
         self.pointers = Pointers(
             code.base + kernel.entry, address + _KERNARG_START, address, address + _QUEUE_START
         )
@@ -72,7 +77,9 @@ class Setup:
         self, kernarg: bytearray, geometry: Geometry, offset: Sequence[int], hidden: Mapping[str, int]
     ) -> None:
         """Fill in what differs from one launch to the next."""
-        if self._kernel.hidden:
+        if self._has_clauses:
+            kernarg = with_grid(kernarg, geometry, offset, self.pointers.kernarg)
+        elif self._kernel.hidden:
             hidden = {"hidden_queue_ptr": self.pointers.queue, **hidden}
             packets.write_hidden_arguments(kernarg, self._kernel, geometry, offset, hidden)
         data = self.constants.data

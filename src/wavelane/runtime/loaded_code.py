@@ -9,6 +9,8 @@ from wavelane.engine.program import Program
 from wavelane.engine.shape import RegisterFile
 from wavelane.errors import InputError
 from wavelane.isa import Decoder, Feature, Target
+from wavelane.isa.terascale import ClauseDecoder
+from wavelane.isa.terascale.registers import CHANNELS, FIRST_GPR, GPRS
 from wavelane.runtime.memory import DeviceMemory, Part
 from wavelane.runtime.source_files import SourceFiles
 
@@ -25,7 +27,7 @@ class LoadedCode:
             )
         self.code_object, self.target = code_object, target
         with memory.lock:
-            self.base = memory.space.reserve(code_object.image_size)
+            self.base = memory.space.reserve(code_object.image_size, self)
             self.image = np.frombuffer(code_object.image(self.base), np.uint8)
             parts = [
                 Part(segment.address, segment.size, segment.writable, _label(code_object, segment.writable))
@@ -38,7 +40,17 @@ class LoadedCode:
     def program(self, kernel: KernelInfo, vgpr_block: int, *, is_observed: bool) -> Program:
         ranges = self.code_object.code_ranges
         start, end = ranges[0].address, ranges[-1].address + len(ranges[-1].data)
-        decoder, code = Decoder(self.target, kernel.descriptor.wave_size), self.image[start:end].tobytes()
+        code = self.image[start:end].tobytes()
+        if self.target.has(Feature.CLAUSES):
+            clauses = ClauseDecoder(self.target, code[kernel.entry - start :], self.base + kernel.entry)
+            # LLVM does not count the registers of an array that is only ever indexed.
+            count = FIRST_GPR + (
+                len(CHANNELS) * GPRS if clauses.indexes_registers else kernel.descriptor.vgprs
+            )
+            return Program(
+                clauses, code, self.base + start, RegisterFile(count, count), is_observed=is_observed
+            )
+        decoder = Decoder(self.target, kernel.descriptor.wave_size)
         return Program(
             decoder, code, self.base + start, self._registers(kernel, vgpr_block), is_observed=is_observed
         )

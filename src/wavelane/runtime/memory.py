@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from wavelane.chips import Chip
-from wavelane.engine.address_space import AddressSpace, Mapping
+from wavelane.engine.address_space import AddressSpace, Mapping, NarrowAddressSpace
 from wavelane.engine.unwritten import Unwritten
 from wavelane.errors import InputError, unknown_name
+from wavelane.isa import Feature
 from wavelane.runtime.host_arrays import Extent, HostArray, extent_of, require_plain_data
 from wavelane.timing.homes import Homes, Side
 
@@ -62,7 +63,7 @@ class DeviceMemory:
     """Memory stays mapped for as long as its owner lives on the host."""
 
     def __init__(self, chip: Chip) -> None:
-        self.space = AddressSpace()
+        self.space = NarrowAddressSpace() if chip.target.has(Feature.NARROW_ADDRESSES) else AddressSpace()
         self.lock = threading.RLock()
         self._capacity, self._allocated = chip.memory_bytes, 0
         self._tenants: dict[int, _Tenant] = {}
@@ -114,7 +115,7 @@ class DeviceMemory:
                 return tenant
             extent = extent_of(owner)
             part = Part(0, extent.size, extent.writable, "a host array")
-            return self.map(owner, self.space.reserve(extent.size), [part])
+            return self.map(owner, self.space.reserve(extent.size, owner), [part])
 
     def map(self, owner: Any, address: int, parts: Sequence[Part], taken: int = 0) -> _Tenant:
         with self.lock:
@@ -184,7 +185,9 @@ class DeviceMemory:
                 array = np.zeros(lengths, element)
             except (MemoryError, ValueError) as error:
                 raise InputError(f"cannot allocate the shape {shape!r}: {error}") from None
-            tenant = self.map(array, self.space.reserve(size), [Part(0, size, True, "a buffer")], taken)
+            tenant = self.map(
+                array, self.space.reserve(size, array), [Part(0, size, True, "a buffer")], taken
+            )
             tenant.mappings[0].unwritten = Unwritten(size)
             if kind == "pinned":
                 self.homes.pin(tenant.address)

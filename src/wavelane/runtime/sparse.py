@@ -32,7 +32,7 @@ class SparseBuffer(Buffer):
         array = np.ndarray(lengths, element, self._backing)
         self._is_mapped = np.zeros(-(-size // PAGE_BYTES), bool)
         with memory.lock:
-            self._start = memory.space.reserve(size)
+            self._start = memory.space.reserve(size, self)
             memory.map(array, self._start, self._parts(size))
             super().__init__(memory, array)
 

@@ -40,6 +40,11 @@ def define(mnemonics: str | Iterable[str], definition: Definition) -> None:
         _definitions[mnemonic] = definition
 
 
+def alias(mnemonic: str, twin: str) -> None:
+    """Another instruction set has the same instruction under this name."""
+    define(mnemonic, _definitions[twin])
+
+
 def instruction(mnemonics: str = "", *, modifiers: str = "", **traits: Any) -> Callable[[Function], Function]:
     """Define instructions by a function of the wave and the step. Its name is the default mnemonic."""
 

@@ -94,7 +94,7 @@ class Access(NamedTuple):
     size: int
     pieces: Sequence[Piece]
     scope: Scope = Scope.CU
-    is_probe: bool = False  # it only looks for a fault, and the chip would not make it
+    is_probe: bool = False  # the chip would not make it, so nobody observes it
 
 
 class Stop(IntEnum):
@@ -116,6 +116,7 @@ class Allocation(Protocol):
     """What a wave was given when it was launched."""
 
     group_waves: U32
+    vgpr_count: U32
     lds_size: U32
     barrier_count: U32
     vgpr_block: U32
@@ -221,7 +222,7 @@ class Wave(Protocol):
     ) -> None:
         """An atomic operation, lane by lane. `deliver` gets the old values."""
 
-    def load_uniform(self, address: U64, size: int, scope: Scope) -> list[U32]: ...
+    def load_uniform(self, address: U64, size: int, scope: Scope, *, is_probe: bool = False) -> list[U32]: ...
 
 
 def flat_scratch_base(wave: Wave) -> U64:

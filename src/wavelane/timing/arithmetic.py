@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from wavelane.chips import Chip
 from wavelane.isa import Feature, Instruction, Unit
+from wavelane.isa.terascale.registers import CHANNELS
 from wavelane.profiles.parts import Arithmetic
 from wavelane.semantics.matrix.operation import parse
 from wavelane.timing.operations.rates import input_kind
@@ -15,6 +16,7 @@ _FLOAT = re.compile(
     r"v_(dual_)?(?P<packed>pk_)?((?P<fused>fma|fmac|fmaak|fmamk|mad|mac|madak|madmk|div_fmas)|(?P<dot>dot2)(acc|c)?"
     r"|add|sub|subrev|mul|rcp|rsq|sqrt|log|exp|sin|cos|tanh)_(?!.*[iu](8|16|32)).*f(?P<bits>16|32|64)$"
 )
+_SLOT_OPERATIONS = {"ADD": 1, "MUL": 1, "MUL_IEEE": 1, "MULADD": 2, "MULADD_IEEE": 2, "FMA": 2}
 _MIXED = ("v_fma_mix", "v_mad_mix")
 
 
@@ -36,6 +38,8 @@ def _lane_operations(instruction: Instruction) -> Iterator[tuple[str, int]]:
     for part in instruction.parts or [instruction]:
         if part.mnemonic.startswith(_MIXED):
             yield "FP32", 2
+        elif part.mnemonic in _SLOT_OPERATIONS:
+            yield "FP32", _SLOT_OPERATIONS[part.mnemonic]
         elif found := _FLOAT.match(part.mnemonic):
             yield (
                 f"FP{found['bits']}",
@@ -49,6 +53,8 @@ def _peak(chip: Chip, name: str) -> float:
     if name.startswith("matrix "):
         return float(getattr(hardware.matrix, name.removeprefix("matrix ")))
     single = 2 * hardware.cu.simds * hardware.simd.lanes
+    if chip.target.has(Feature.CLAUSES):
+        return single * len(CHANNELS)
     if name == "FP64":
         return single / hardware.slowdown.fma64
     if hardware.partition.single_issue:

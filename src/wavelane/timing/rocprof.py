@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from wavelane.isa import Unit
+from wavelane.isa import Counter, Unit
 from wavelane.timing.readings import Reading, Readings
 from wavelane.timing.records.operation import Kind, Resource
 
@@ -42,8 +42,9 @@ def _is(*kinds: Kind) -> Callable[[Reading], bool]:
 
 
 def _is_store(reading: Reading) -> bool:
-    mnemonic = reading.instruction.mnemonic
-    return "_store" in mnemonic or ("_atomic_" in mnemonic and not reading.instruction.returns_value)
+    instruction = reading.instruction
+    stores = "_store" in instruction.mnemonic or Counter.VS in instruction.counters
+    return stores or (instruction.is_atomic and not instruction.returns_value)
 
 
 _INSTRUCTION_NAMES: dict[str, Callable[[Reading], bool]] = {

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from wavelane.toolchain import opencl
+from wavelane.errors import Unsupported
+from wavelane.isa.features import Feature
+from wavelane.toolchain import opencl, terascale
 from wavelane.toolchain.build import BUILT_IN, NONE
 from wavelane.toolchain.compilers import ziglang_folder
 from wavelane.toolchain.request import USUAL_CODE_OBJECT_VERSION, Request
@@ -35,6 +37,8 @@ class Attempt:
 
 
 def attempts(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[Attempt]:
+    if request.target.has(Feature.CLAUSES):
+        return _terascale(request, workspace)
     by_language = {"hip": _hip, "opencl": _opencl, "asm": _assembly, "llvm": _llvm}
     return by_language[request.source.language](request, rocm, workspace)
 
@@ -115,6 +119,34 @@ def _opencl(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterat
         yield Attempt([*with_functions(beside_library=True), *linked], BUILT_IN, rocm.libraries)
     yield Attempt(with_functions(beside_library=False), BUILT_IN, is_plain=True)
     yield Attempt([*device, *_prelude(request, workspace, _PRINTING)])
+
+
+def _terascale(request: Request, workspace: Workspace) -> Iterator[Attempt]:
+    """These stop at LLVM IR."""
+    language = request.source.language
+    if language not in ("opencl", "llvm"):
+        name = {"hip": "HIP", "asm": "assembly"}[language]
+        raise Unsupported(f"LLVM cannot compile {name} for {request.target.name}; write OpenCL C")
+    to_ir = [terascale.TRIPLE, f"-mcpu={request.target.name}", "-S", "-emit-llvm", "-fno-discard-value-names"]
+    to_ir += ["-Xclang", "-disable-llvm-passes"]
+    if language == "llvm":
+        yield Attempt(["-x", "ir", *to_ir, "-Wno-override-module"], is_plain=True)
+        return
+    device = [
+        *("-x", "cl", "-cl-std=CL1.2", "-cl-no-stdinc", "-nostdinc", "-cl-kernel-arg-info", *to_ir),
+        *(
+            "-Xclang",
+            "-cl-ext=+cl_khr_fp16",
+            "-Wno-error=incompatible-pointer-types",
+            *_source_flags(request),
+        ),
+        *("-fforce-enable-int128", f"-isystem{INCLUDE}"),
+    ]
+    with_types = [*device, *_prelude(request, workspace, INCLUDE / "opencl/language.h")]
+    functions = opencl.functions_header(_preprocess(with_types, request, workspace), is_terascale=True)
+    header = workspace.write(".h", functions)
+    yield Attempt([*with_types, *_prelude(request, workspace, header)], BUILT_IN, is_plain=True)
+    yield Attempt(device)
 
 
 def _assembly(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterator[Attempt]:

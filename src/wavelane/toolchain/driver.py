@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wavelane.errors import InputError
+from wavelane.isa.features import Feature
 from wavelane.isa.targets import Target
-from wavelane.toolchain import diagnostics
+from wavelane.toolchain import diagnostics, terascale
 from wavelane.toolchain.attempts import Attempt, attempts
 from wavelane.toolchain.build import NONE, Build
 from wavelane.toolchain.cache import BuildCache, read_dependencies
@@ -64,6 +65,8 @@ def _first_success(request: Request, rocm: Rocm | None, workspace: Workspace) ->
                 plain_error = str(rejection)
             elif attempt.libraries and not rocm_error:
                 rocm_error = str(rejection)
+    if request.target.has(Feature.CLAUSES) and (refusal := terascale.missing_feature(plain_error, request)):
+        raise refusal
     # An installed ROCm may simply not suit this compiler, so its errors count only if the source needs it.
     needs_rocm = bool(rocm_error and diagnostics.beyond_built_in(plain_error, request.source.language))
     raise diagnostics.failure(rocm_error if needs_rocm else plain_error, request, rocm_was_tried=needs_rocm)
@@ -71,16 +74,22 @@ def _first_success(request: Request, rocm: Rocm | None, workspace: Workspace) ->
 
 def _build(attempt: Attempt, request: Request, workspace: Workspace) -> Build:
     unlinked, linked = workspace.folder / "kernels.o", workspace.folder / "kernels.hsaco"
+    is_terascale = request.target.has(Feature.CLAUSES)
     warnings = workspace.clang(
         *attempt.flags,
         *request.options,
-        *("-g", *workspace.naming_flags),
+        # Entries for variables would split TeraScale's bundles.
+        *("-gline-tables-only" if is_terascale else "-g", *workspace.naming_flags),
         *("-MD", "-MT", "kernels", "-MF", workspace.folder / _DEPENDENCIES),
         *(workspace.source_file, "-o", unlinked),
     )
-    warnings += workspace.link("-shared", "--no-undefined", unlinked, "-o", linked)
+    if is_terascale:
+        code_object = terascale.object_from(unlinked.read_text("utf-8", "replace"), request, workspace)
+    else:
+        warnings += workspace.link("-shared", "--no-undefined", unlinked, "-o", linked)
+        code_object = linked.read_bytes()
     return Build(
-        code_object=linked.read_bytes(),
+        code_object=code_object,
         warnings=diagnostics.visible_warnings(warnings),
         compiler=request.compiler.name,
         libraries=str(attempt.libraries[0].parent) if attempt.libraries else NONE,

@@ -56,12 +56,17 @@ _OURS_EVEN_WITH_A_LIBRARY = re.compile(
 )
 # These are macros, which would spoil a source's own declaration of the same name.
 _MACROS = {"printf": "opencl/printf.h", "assert": "assert.h"}
+_AFTER_TERASCALE = re.compile(
+    r"printf|assert|\w*(double|sub_group)\w*|atomic_(fetch|exchange|compare|load|store|init|flag)\w*"
+)
 _CALL = re.compile(r"\b([a-z]\w*)[\s)]*\(")
 
 
-def functions_header(preprocessed: str, *, beside_library: bool) -> str:
+def functions_header(preprocessed: str, *, beside_library: bool = False, is_terascale: bool = False) -> str:
     """A header that defines the built-in functions that the preprocessed source calls."""
     names = sorted(set(_CALL.findall(preprocessed)))
+    if is_terascale:
+        names = [name for name in names if not _AFTER_TERASCALE.fullmatch(name)]
     lines = ["#pragma clang system_header", "#include <opencl/library.h>"]
     for name in sorted(_MACROS.keys() & names):
         is_declared = re.search(rf"\b(?:void|int|bool)\s+{name}\s*\(", preprocessed)

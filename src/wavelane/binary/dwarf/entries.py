@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from wavelane.binary.dwarf.constants import Attribute
 from wavelane.binary.dwarf.forms import (
-    ADDRESS_BYTES,
+    ADDRESS,
     IMPLICIT_CONSTANT,
     OFFSET_BYTES,
+    SIZED_ADDRESSES,
     Meaning,
     Value,
     fixed_size,
@@ -82,11 +83,14 @@ class Entry:
 class Unit:
     """One source file's entries. `entries` is shared by all units, and keyed by offset in the section."""
 
-    def __init__(self, sections: Sections, entries: dict[int, Entry], offset: int, version: int) -> None:
+    def __init__(
+        self, sections: Sections, entries: dict[int, Entry], offset: int, version: int, address_bytes: int
+    ) -> None:
         self.sections = sections
         self.entries = entries
         self.offset = offset
         self.version = version
+        self.address_bytes = address_bytes
         self.top_level: list[Entry] = []
 
     @property
@@ -111,7 +115,7 @@ class Unit:
         raise InputError("a name is not a string")
 
     def indexed_address(self, index: int) -> int:
-        return self.indexed(".debug_addr", Attribute.ADDR_BASE, index, ADDRESS_BYTES)
+        return self.indexed(".debug_addr", Attribute.ADDR_BASE, index, self.address_bytes)
 
     def indexed(self, section: str, base_attribute: Attribute, index: int, size: int) -> int:
         """An element of this unit's table in another section."""
@@ -123,7 +127,7 @@ class Unit:
 
 def read_entries(sections: Sections) -> dict[int, Entry]:
     entries: dict[int, Entry] = {}
-    tables: dict[int, dict[int, _Abbreviation]] = {}
+    tables: dict[tuple[int, int], dict[int, _Abbreviation]] = {}
     section = sections.reader(".debug_info")
     while section.remaining:
         offset = section.position
@@ -133,10 +137,10 @@ def read_entries(sections: Sections) -> dict[int, Entry]:
             kind, address_size, table = reader.byte(), reader.byte(), reader.integer(OFFSET_BYTES)
         else:
             kind, table, address_size = _COMPILE_UNIT, reader.integer(OFFSET_BYTES), reader.byte()
-        if kind == _COMPILE_UNIT and address_size == ADDRESS_BYTES:
-            if table not in tables:
-                tables[table] = _read_abbreviations(sections.reader(".debug_abbrev", table))
-            _read_tree(reader, Unit(sections, entries, offset, version), tables[table])
+        if kind == _COMPILE_UNIT and address_size in SIZED_ADDRESSES:
+            if (key := (table, address_size)) not in tables:
+                tables[key] = _read_abbreviations(sections.reader(".debug_abbrev", table), address_size)
+            _read_tree(reader, Unit(sections, entries, offset, version, address_size), tables[key])
     return entries
 
 
@@ -166,21 +170,22 @@ def _skip_attributes(reader: Reader, abbreviation: _Abbreviation) -> None:
         read_value(reader, specification.form)
 
 
-def _read_abbreviations(reader: Reader) -> dict[int, _Abbreviation]:
+def _read_abbreviations(reader: Reader, address_bytes: int) -> dict[int, _Abbreviation]:
     table = {}
     while code := reader.leb():
         tag, has_children = reader.leb(), bool(reader.byte())
-        specifications = list(_read_specifications(reader))
+        specifications = list(_read_specifications(reader, address_bytes))
         sizes = [fixed_size(specification.form) for specification in specifications]
         size = None if None in sizes else sum(filter(None, sizes))
         table[code] = _Abbreviation(tag, has_children, specifications, size)
     return table
 
 
-def _read_specifications(reader: Reader) -> Iterator[_Specification]:
+def _read_specifications(reader: Reader, address_bytes: int) -> Iterator[_Specification]:
     for _ in range(_MOST_ATTRIBUTES):
         attribute, form = reader.leb(), reader.leb()
         if not attribute and not form:
             return
+        form = SIZED_ADDRESSES[address_bytes] if form == ADDRESS else form
         yield _Specification(attribute, form, reader.leb(signed=True) if form == IMPLICIT_CONSTANT else 0)
     raise InputError("an abbreviation does not end")

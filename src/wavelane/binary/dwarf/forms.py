@@ -6,9 +6,10 @@ from typing import NamedTuple
 from wavelane.binary.reader import Reader
 from wavelane.errors import InputError
 
-# AMD GPUs use 32-bit DWARF with 64-bit addresses.
-OFFSET_BYTES = 4
-ADDRESS_BYTES = 8
+OFFSET_BYTES = 4  # AMD GPUs use 32-bit DWARF
+ADDRESS = 0x01
+# The size of an address is the unit's. These codes are our own, and stand for an address of each size.
+SIZED_ADDRESSES = {4: -4, 8: -8}
 
 IMPLICIT_CONSTANT = 0x21  # the value is in the abbreviation
 
@@ -41,7 +42,7 @@ class _Form(NamedTuple):
 
 
 _FORMS = {
-    0x01: _Form(Meaning.ADDRESS, ADDRESS_BYTES),
+    **{code: _Form(Meaning.ADDRESS, size) for size, code in SIZED_ADDRESSES.items()},
     0x03: _Form(Meaning.BLOCK, 2),
     0x04: _Form(Meaning.BLOCK, 4),
     0x05: _Form(Meaning.NUMBER, 2),

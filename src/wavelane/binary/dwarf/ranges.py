@@ -5,10 +5,8 @@ from enum import IntEnum
 
 from wavelane.binary.dwarf.constants import Attribute
 from wavelane.binary.dwarf.entries import Entry, Unit
-from wavelane.binary.dwarf.forms import ADDRESS_BYTES, OFFSET_BYTES, Meaning
+from wavelane.binary.dwarf.forms import OFFSET_BYTES, Meaning
 from wavelane.errors import InputError
-
-_NEW_BASE = (1 << 8 * ADDRESS_BYTES) - 1
 
 
 class _Item(IntEnum):
@@ -43,10 +41,10 @@ def _ranges(entry: Entry) -> Iterator[range]:
 def _version_4_list(unit: Unit, offset: int, base: int) -> Iterator[range]:
     reader = unit.sections.reader(".debug_ranges", offset)
     while True:
-        start, end = reader.integer(ADDRESS_BYTES), reader.integer(ADDRESS_BYTES)
+        start, end = reader.integer(unit.address_bytes), reader.integer(unit.address_bytes)
         if start == end == 0:
             return
-        if start == _NEW_BASE:
+        if start == (1 << 8 * unit.address_bytes) - 1:
             base = end
         else:
             yield range(base + start, base + end)
@@ -59,18 +57,18 @@ def _version_5_list(unit: Unit, offset: int, base: int) -> Iterator[range]:
             case _Item.INDEXED_BASE:
                 base = unit.indexed_address(reader.leb())
             case _Item.BASE:
-                base = reader.integer(ADDRESS_BYTES)
+                base = reader.integer(unit.address_bytes)
             case _Item.OFFSET_PAIR:
                 yield range(base + reader.leb(), base + reader.leb())
             case _Item.INDEXED_START_AND_END:
                 yield range(unit.indexed_address(reader.leb()), unit.indexed_address(reader.leb()))
             case _Item.START_AND_END:
-                yield range(reader.integer(ADDRESS_BYTES), reader.integer(ADDRESS_BYTES))
+                yield range(reader.integer(unit.address_bytes), reader.integer(unit.address_bytes))
             case _Item.INDEXED_START_AND_LENGTH:
                 start = unit.indexed_address(reader.leb())
                 yield range(start, start + reader.leb())
             case _Item.START_AND_LENGTH:
-                start = reader.integer(ADDRESS_BYTES)
+                start = reader.integer(unit.address_bytes)
                 yield range(start, start + reader.leb())
             case _:
                 raise InputError(f"unknown kind of range {item}")

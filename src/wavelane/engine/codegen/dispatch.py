@@ -14,7 +14,9 @@ from wavelane.engine.codegen.synchronise import fetch_and_add
 from wavelane.engine.codegen.wave_core import unbound
 from wavelane.engine.state import (
     CACHE_LINE,
+    MOST_LANES,
     OP_BYTES,
+    VGPRS_START,
     WAVES_START,
     Code,
     Context,
@@ -35,6 +37,7 @@ from wavelane.semantics.language import (
     Variable,
     block,
     counting,
+    either,
     loop,
     select,
     when,
@@ -95,7 +98,13 @@ def start_group(grid_at: Pointer, group_at: Pointer, number: U64) -> None:
             (wave.at + start).store((image + start).load(U32, CACHE_LINE // 4))
         with counting(grid.id_field_count) as entry, when(entry < grid.id_field_count):
             field = grid.id_fields[entry]
-            wave.sgprs[field.sgpr] |= group.position[field.dimension] << field.shift
+            coordinate = group.position[field.dimension] << field.shift
+            with either(field.is_vector != 0) as (in_vgpr, in_sgpr):
+                with in_vgpr:
+                    lanes = wave.at + VGPRS_START + field.register * (4 * MOST_LANES)
+                    lanes.store(coordinate.broadcast(MOST_LANES))
+                with in_sgpr:
+                    wave.sgprs[field.register] |= coordinate
 
 
 @Routine

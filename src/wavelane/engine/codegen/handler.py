@@ -9,7 +9,7 @@ from wavelane.engine.codegen.memory_port import NativeWave
 from wavelane.engine.codegen.records import Record
 from wavelane.engine.codegen.routines import Routine
 from wavelane.engine.codegen.wave_core import hand_over
-from wavelane.engine.shape import Shape, Variant, field_count
+from wavelane.engine.shape import Link, Shape, Variant, field_count
 from wavelane.engine.state import Context, Op, WaveState
 from wavelane.isa import Target
 from wavelane.semantics import Definition, find_definition
@@ -25,9 +25,14 @@ def emit_handler(variant: Variant, shape: Shape) -> ir.Module:
     def handler(wave_at: Pointer, op_at: Pointer, budget: U64, context_at: Pointer) -> U64:
         state, context, op = Record(WaveState, wave_at), Record(Context, context_at), Record(Op, op_at)
         context.reached[op.tag] = 1
-        wave = NativeWave(variant, state, context, op, budget, shape.size)
+        wave = NativeWave(
+            variant, state, context, op, budget, shape.size if shape.link is Link.NEXT else None
+        )
         emit_instruction(wave, variant, shape, map(op.fields.__getitem__, itertools.count()))
-        hand_over(state, context, wave.complete(), budget - 1)
+        if shape.link is Link.WITHIN:
+            hand_over(state, context, Record(Op, op.target), budget)
+        else:
+            hand_over(state, context, wave.complete(), budget - 1)
         return budget
 
     module = ir.Module()

@@ -129,8 +129,8 @@ class NativeWave(WaveCore):
             with when(~changed.value):
                 self.give_way()
 
-    def load_uniform(self, address: U64, size: int, scope: Scope) -> list[U32]:
-        access = Access(Space.GLOBAL, size, [Piece(address, U64(1), lambda _: U32(0))], scope)
+    def load_uniform(self, address: U64, size: int, scope: Scope, *, is_probe: bool = False) -> list[U32]:
+        access = Access(Space.GLOBAL, size, [Piece(address, U64(1), lambda _: U32(0))], scope, is_probe)
         self._before(access, Direction.LOAD)
         window = translation.window_at(self.state, self.context, address)
         offset = address - window.start

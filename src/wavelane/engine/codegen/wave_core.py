@@ -52,8 +52,9 @@ def unbound(wave_at: Pointer, op_at: Pointer, budget: U64, context_at: Pointer) 
 
 class WaveCore:
     def __init__(
-        self, variant: Variant, state: Record, context: Record, op: Record, budget: U64, size: int
+        self, variant: Variant, state: Record, context: Record, op: Record, budget: U64, size: int | None
     ) -> None:
+        """Without a `size`, the next instruction is the Op's target."""
         self.target, self.size, self.is_observed = variant.target, variant.wave_size, variant.is_observed
         self.state, self.context = state, context
         self._op, self._budget, self._instruction_bytes = op, budget, size
@@ -101,6 +102,8 @@ class WaveCore:
 
     @property
     def next_address(self) -> U64:
+        if self._instruction_bytes is None:
+            return self._following().address  # type: ignore[no-any-return]
         return self.address + self._instruction_bytes
 
     @property
@@ -202,9 +205,13 @@ class WaveCore:
         """End an instruction that falls through, and give the Op of the next."""
         with when(self._gives_way.value):
             self._leave(Status.GAVE_WAY, self.next_address)
-        following = Record(Op, self._op.at + self._instruction_bytes // 4 * OP_BYTES)
+        following = self._following()
         self._leave_if_spent(following)
         return following
+
+    def _following(self) -> Record:
+        size = self._instruction_bytes
+        return Record(Op, self._op.target if size is None else self._op.at + size // 4 * OP_BYTES)
 
     def abandon(self, status: Status) -> None:
         """Leave with the instruction not executed."""

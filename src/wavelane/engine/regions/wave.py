@@ -144,7 +144,7 @@ class RegionWave:
             self._accesses.store(access, self._hint, self._lds_limit, supply)
             self.has_stored = True
 
-    def load_uniform(self, address: U64, size: int, scope: Scope) -> list[U32]:
+    def load_uniform(self, address: U64, size: int, scope: Scope, *, is_probe: bool = False) -> list[U32]:
         if scope >= Scope.DEVICE:
             raise UnfitError
         if not self.may_change():

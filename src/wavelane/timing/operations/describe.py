@@ -6,7 +6,8 @@ from wavelane.isa import Kind as File
 from wavelane.isa.units import counter_limits
 from wavelane.native import Arena
 from wavelane.timing.operations import kinds
-from wavelane.timing.operations.hazards import ALU_WAIT_MNEMONICS, hazards_of
+from wavelane.timing.operations.bundles import fit_bundle
+from wavelane.timing.operations.hazards import ALU_WAIT_MNEMONICS, Hazards, hazards_of
 from wavelane.timing.operations.partitions import fit_to_partition
 from wavelane.timing.operations.rates import matrix_rate, vector_rate
 from wavelane.timing.records.compute import LINE_WORDS, WEAVE
@@ -58,7 +59,8 @@ class Describer:
     def describe(self, operation: Operation, instruction: Instruction, banks: int) -> None:
         """`banks` are the high bits of its VGPR numbers, as MODE has them."""
         kind = kinds.kind_of(instruction)
-        hazards = hazards_of(instruction, kind, self._chip, banks)
+        has_clauses = self._chip.target.has(Feature.CLAUSES)
+        hazards = Hazards() if has_clauses else hazards_of(instruction, kind, self._chip, banks)
         operation.set(
             kind=kind,
             size=instruction.size,
@@ -82,6 +84,8 @@ class Describer:
         self._add_particulars(operation, instruction, kind)
         if self._chip.hardware.partition.single_issue:
             fit_to_partition(operation, instruction, self._chip)
+        elif has_clauses and instruction.parts:
+            fit_bundle(operation, self._chip)
 
     def _add_counters(self, operation: Operation, instruction: Instruction, kind: Kind) -> None:
         waits = dict.fromkeys(self._counters.values(), 0) if kind is Kind.END else instruction.waits

@@ -20,8 +20,8 @@ _CONTROLS = {
 _BY_NAME = {
     "|".join(_CONTROLS): Kind.CACHE_CONTROL,
     r"s_delay_alu": Kind.DELAY_HINT,
-    r"s_endpgm": Kind.END,
-    r"s_barrier|s_get_barrier": Kind.BARRIER,
+    r"s_endpgm|CF_END": Kind.END,
+    r"s_barrier|s_get_barrier|GROUP_BARRIER": Kind.BARRIER,
     r"s_setprio$": Kind.PRIORITY,
     r"s_(monitor_)?sleep": Kind.SLEEP,
     r"s_alloc_vgpr": Kind.ALLOCATE_VGPRS,
@@ -72,6 +72,6 @@ def control_scope(instruction: Instruction, *, has_scope_bits: bool) -> int:
 
 def is_streaming(instruction: Instruction) -> bool:
     modifiers = instruction.modifiers
-    if "_atomic_" in instruction.mnemonic:
+    if instruction.is_atomic:
         return False
     return "slc" in modifiers or "nt" in modifiers or modifiers.get("th") in _NON_TEMPORAL

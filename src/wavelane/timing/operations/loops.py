@@ -10,7 +10,7 @@ from wavelane.timing.records.operation import Kind, Operation
 from wavelane.timing.records.sampling import Loop
 
 _CALLS = ("s_swappc", "s_swap_pc", "s_call", "s_setpc", "s_set_pc", "s_add_pc")
-_BARRIER_WAITS = ("s_barrier", "s_barrier_wait")
+_BARRIER_WAITS = ("s_barrier", "s_barrier_wait", "GROUP_BARRIER")
 _LONGEST_STRETCH = 1024
 
 
@@ -20,7 +20,7 @@ class Described(NamedTuple):
 
 
 def mark_loops(code: Sequence[Described], arena: Arena) -> Iterator[Loop]:
-    """`code` is in the order of addresses."""
+    """`code` is in the order of the program."""
     for body in _outermost_loops(code):
         # A wave that ends is not skipping.
         body = [each for each in body if each.operation.kind != Kind.END]
@@ -69,15 +69,13 @@ def _must_be_timed(described: Described) -> bool:
 
 def _mark_milestones(body: Sequence[Described], loop: Loop) -> None:
     """All waves of a group pass as many barriers, however many laps they take in between."""
-    barriers = [each for each in body if each.instruction.mnemonic in _BARRIER_WAITS]
+    barriers = [each.instruction for each in body if each.instruction.mnemonic in _BARRIER_WAITS]
     if barriers:
-        addresses = {each.instruction.address + each.instruction.size for each in barriers}
+        addresses = {each.branch_target or each.address + each.size for each in barriers}
     else:
-        addresses = {
-            each.instruction.branch_target
-            for each in body
-            if each.instruction.branch_target and each.instruction.branch_target <= each.instruction.address
-        }
+        places = {each.instruction.address: index for index, each in enumerate(body)}
+        targets = (each.instruction.branch_target or -1 for each in body)
+        addresses = {target for index, target in enumerate(targets) if places.get(target, len(body)) <= index}
     loop.milestones = max(1, len(barriers))
     for instruction, operation in body:
         operation.is_milestone = instruction.address in addresses

@@ -21,7 +21,6 @@ from wavelane.timing.records.operation import NUMBER_BITS, Kind, Operation, Tall
 from wavelane.timing.records.sampling import Loop
 
 _LONGEST_RUN = 64
-_NEVER_FALL_THROUGH = ("s_branch", "s_endpgm", "s_setpc", "s_set_pc", "s_add_pc", "s_code_end", INVALID)
 _PRIVATE_KINDS = (Kind.PAUSE, Kind.DELAY_HINT, Kind.VECTOR, Kind.SCALAR, Kind.BRANCH, Kind.PRIORITY)
 _LAST_OF_A_RUN = (Kind.BRANCH, Kind.BARRIER, Kind.SLEEP, Kind.ALLOCATE_VGPRS, Kind.END)
 _EXEC = {Register(File.SGPR, EXEC), Register(File.SGPR, EXEC + 1)}
@@ -75,9 +74,9 @@ class OperationTable:
                 raise refusal
 
     def issued(self) -> Iterator[Described]:
-        """In the order of their addresses."""
+        """In the order of the program."""
         self.require_timings()
-        return (each for _, each in sorted(self._described.items()) if each.operation.tally.issues)
+        return (each for each in _in_order(self.described) if each.operation.tally.issues)
 
     def _reachable_from(self, start: int) -> dict[int, _Site]:
         found: dict[int, _Site] = {}
@@ -93,7 +92,7 @@ class OperationTable:
                 banks = (bits << 2 | bits >> 6) & 0xFF
             if instruction.branch_target is not None:
                 pending.append((instruction.branch_target, banks))
-            if not instruction.mnemonic.startswith(_NEVER_FALL_THROUGH):
+            if instruction.falls_through:
                 pending.append((address + instruction.size, banks))
         return found
 
@@ -115,7 +114,7 @@ class OperationTable:
                 self._refusals[address] = refusal
             after = address + instruction.size
             following = added.get(after) or self._described.get(after)
-            if following and not instruction.mnemonic.startswith(_NEVER_FALL_THROUGH):
+            if following and instruction.falls_through:
                 operation.following = following.operation
                 if operation.kind == following.operation.kind == Kind.VECTOR_MEMORY:
                     following.operation.is_in_clause = True
@@ -126,8 +125,12 @@ class OperationTable:
             self.by_dword[(address - self._start) // 4] = described.operation
         self._described |= added
         self._addresses += sorted(sites)
-        self._loops += mark_loops([added[address] for address in sorted(added)], self._arena)
+        self._loops += mark_loops(_in_order(added.values()), self._arena)
         self.may_wait = may_wait(list(self._described.values()))
+
+
+def _in_order(code: Iterable[Described]) -> list[Described]:
+    return sorted(code, key=lambda each: each.instruction.order)
 
 
 def _nothing_at(address: int) -> Instruction:

@@ -27,6 +27,7 @@
 #undef __WL_BY_PRECISION
 #undef __WL_BUILTIN
 
+#ifdef __WL_HAS_DOUBLE
 #define __wl_real double
 #define __wl_pair __wl_double_pair
 #define __wl_angle __wl_double_angle
@@ -40,5 +41,6 @@
 #undef __wl_division
 #undef __WL_BY_PRECISION
 #undef __WL_BUILTIN
+#endif
 
 #pragma pop_macro("__WL_INLINE")

@@ -11,6 +11,14 @@
 #define __WL_TABLE_POINTER __constant
 #endif
 
+// TeraScale's compiler has no doubles.
+#ifdef __R600__
+#define __wl_widest float
+#else
+#define __wl_widest double
+#define __WL_HAS_DOUBLE
+#endif
+
 // Without debug information of their own, these functions take the line of the user's call.
 #define __WL_FUNCTION static inline __WL_CALLABLE __attribute__((nodebug))
 #define __WL_INLINE __WL_FUNCTION __attribute__((always_inline))

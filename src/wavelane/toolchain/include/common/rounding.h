@@ -31,27 +31,36 @@ enum __wl_rounding { __wl_rte, __wl_rtz, __wl_rtp, __wl_rtn };
   }
 __WL_NEIGHBOURS(__wl_half, unsigned short)
 __WL_NEIGHBOURS(float, unsigned)
+#ifdef __WL_HAS_DOUBLE
 __WL_NEIGHBOURS(double, unsigned long)
+#endif
 
 #define __WL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-// The sign of `rounded - exact`. A double holds every value but the 64-bit integers.
-#define __WL_EXCESS(T) \
-  __WL_INLINE int __wl_excess(double rounded, T exact) { return __WL_COMPARE(rounded, (double)exact); }
-__WL_EXCESS(int)
-__WL_EXCESS(unsigned)
-__WL_EXCESS(float)
-__WL_EXCESS(double)
-__WL_EXCESS(__wl_half)
-
-__WL_INLINE int __wl_excess(double rounded, long exact) {
+// The sign of `rounded - exact`.
+__WL_INLINE int __wl_excess(__wl_widest rounded, long exact) {
   return rounded >= 0x1p63f ? 1 : rounded < -0x1p63f ? -1 : __WL_COMPARE((long)rounded, exact);
 }
-__WL_INLINE int __wl_excess(double rounded, unsigned long exact) {
+__WL_INLINE int __wl_excess(__wl_widest rounded, unsigned long exact) {
   return rounded >= 0x1p64f ? 1 : __WL_COMPARE((unsigned long)rounded, exact);
 }
 
-#define __WL_ROUND_TO_REAL(To, x, mode) __wl_redirect((To)(x), __wl_excess((double)(To)(x), x), mode)
+#define __WL_EXCESS(T)                                        \
+  __WL_INLINE int __wl_excess(__wl_widest rounded, T exact) { \
+    return __WL_COMPARE(rounded, (__wl_widest)exact);         \
+  }
+__WL_EXCESS(__wl_half)
+__WL_EXCESS(float)
+#ifdef __WL_HAS_DOUBLE
+__WL_EXCESS(double)
+__WL_EXCESS(int)
+__WL_EXCESS(unsigned)
+#else
+__WL_INLINE int __wl_excess(float rounded, int exact) { return __wl_excess(rounded, (long)exact); }
+__WL_INLINE int __wl_excess(float rounded, unsigned exact) { return __wl_excess(rounded, (long)exact); }
+#endif
+
+#define __WL_ROUND_TO_REAL(To, x, mode) __wl_redirect((To)(x), __wl_excess((__wl_widest)(To)(x), x), mode)
 
 #define __WL_ROUND_TO_WHOLE(x, mode)                       \
   (mode == __wl_rte   ? __builtin_elementwise_roundeven(x) \

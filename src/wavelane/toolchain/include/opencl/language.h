@@ -3,7 +3,12 @@
 #pragma clang system_header
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#ifdef __R600__
+#define __WL_IF_DOUBLE(F, ...)
+#else
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define __WL_IF_DOUBLE(F, ...) F(double, __VA_ARGS__)
+#endif
 
 #ifndef __OPENCL_VERSION__
 #define __OPENCL_VERSION__ __OPENCL_C_VERSION__
@@ -37,7 +42,7 @@ typedef __UINTPTR_TYPE__ uintptr_t;
   F(char, __VA_ARGS__)                                                                   \
   F(uchar, __VA_ARGS__) F(short, __VA_ARGS__) F(ushort, __VA_ARGS__) F(int, __VA_ARGS__) \
       F(uint, __VA_ARGS__) F(long, __VA_ARGS__) F(ulong, __VA_ARGS__)
-#define __WL_EACH_REAL(F, ...) F(half, __VA_ARGS__) F(float, __VA_ARGS__) F(double, __VA_ARGS__)
+#define __WL_EACH_REAL(F, ...) F(half, __VA_ARGS__) F(float, __VA_ARGS__) __WL_IF_DOUBLE(F, __VA_ARGS__)
 #define __WL_EACH_TYPE(F, ...)      \
   __WL_EACH_INTEGER(F, __VA_ARGS__) \
   __WL_EACH_REAL(F, __VA_ARGS__)

@@ -2,8 +2,12 @@
 // these files hold recipes: macros that define every overload of one function. The toolchain
 // expands the recipes of the functions that a source calls (see opencl.py).
 #pragma once
+#ifdef __R600__
+#include "../common/terascale.h"
+#else
 #include "../common/grid.h"
 #include "../common/lanes.h"
+#endif
 #include "../common/math.h"
 
 #include "overloads.h"
@@ -15,4 +19,6 @@
 #include "memory.h"
 #include "reals.h"
 #include "relations.h"
+#ifndef __R600__
 #include "sub_groups.h"
+#endif

@@ -29,9 +29,9 @@
   __WL_INLINE void name(T##n x, size_t offset, space half* p) {                            \
     __WL_FOR_ELEMENTS(n) p[offset * __WL_STRIDE(a, n) + i] = __WL_TO_HALF(x[i], rounding); \
   }
-#define __WL_FROM_FLOAT_AND_DOUBLE(F, ...)        \
-  __WL_EACH_WRITABLE_SPACE(F, float, __VA_ARGS__) \
-  __WL_EACH_WRITABLE_SPACE(F, double, __VA_ARGS__)
+#define __WL_FROM_TYPE(T, F, ...) __WL_EACH_WRITABLE_SPACE(F, T, __VA_ARGS__)
+#define __WL_FROM_FLOAT_AND_DOUBLE(...) \
+  __WL_FROM_TYPE(float, __VA_ARGS__) __WL_IF_DOUBLE(__WL_FROM_TYPE, __VA_ARGS__)
 #define __WL_STORE_HALF(...) __WL_FROM_FLOAT_AND_DOUBLE(__WL_STORE_HALF_TO, __VA_ARGS__)
 #define __WL_STORE_HALVES(...) __WL_FROM_FLOAT_AND_DOUBLE(__WL_STORE_HALVES_TO, __VA_ARGS__)
 

@@ -57,7 +57,7 @@ __WL_FUNCTION __wl_real __wl_log1p(__wl_real x) {
   return sum.hi == 1 ? x : __wl_log_or_limit(__wl_log_of_pair(sum).hi, sum.hi);
 }
 
-#if __WL_DIGITS == 24
+#if __WL_DIGITS == 24 && !defined(__R600__)
 // For float, the compiler builds these from the hardware's own exponential and logarithm.
 __WL_FROM_BUILTIN_1(exp)
 __WL_FROM_BUILTIN_1(exp2)
@@ -66,16 +66,18 @@ __WL_FROM_BUILTIN_1(log)
 __WL_FROM_BUILTIN_1(log2)
 __WL_FROM_BUILTIN_1(log10)
 #else
-__WL_INLINE double __wl_exp(double x) { return __wl_exp_of_pair(__wl_widen(x), x); }
-__WL_INLINE double __wl_exp2(double x) { return __wl_exp_of_pair(__wl_scale(__WL_LN2, x), x * __WL_LN2.hi); }
-__WL_INLINE double __wl_exp10(double x) {
+__WL_INLINE __wl_real __wl_exp(__wl_real x) { return __wl_exp_of_pair(__wl_widen(x), x); }
+__WL_INLINE __wl_real __wl_exp2(__wl_real x) {
+  return __wl_exp_of_pair(__wl_scale(__WL_LN2, x), x * __WL_LN2.hi);
+}
+__WL_INLINE __wl_real __wl_exp10(__wl_real x) {
   return __wl_exp_of_pair(__wl_scale(__WL_LN10, x), x * __WL_LN10.hi);
 }
-__WL_INLINE double __wl_log(double x) { return __wl_log_or_limit(__wl_log_as_pair(x).hi, x); }
-__WL_INLINE double __wl_log2(double x) {
+__WL_INLINE __wl_real __wl_log(__wl_real x) { return __wl_log_or_limit(__wl_log_as_pair(x).hi, x); }
+__WL_INLINE __wl_real __wl_log2(__wl_real x) {
   return __wl_log_or_limit(__wl_multiply(__wl_log_as_pair(x), __WL_LOG2_E).hi, x);
 }
-__WL_INLINE double __wl_log10(double x) {
+__WL_INLINE __wl_real __wl_log10(__wl_real x) {
   return __wl_log_or_limit(__wl_multiply(__wl_log_as_pair(x), __WL_LOG10_E).hi, x);
 }
 #endif

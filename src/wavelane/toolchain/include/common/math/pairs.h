@@ -57,7 +57,7 @@ __WL_INLINE __wl_pair __wl_divide(__wl_pair a, __wl_pair b) {
 __WL_CALLABLE void __wl_need_double_constants(void) __attribute__((
     error("the built-in double-precision math cannot be used with -cl-single-precision-constant")));
 
-__WL_INLINE __wl_real __wl_series(__wl_real x, __WL_TABLE_POINTER double* coefficients, int terms) {
+__WL_INLINE __wl_real __wl_series(__wl_real x, __WL_TABLE_POINTER __wl_widest* coefficients, int terms) {
   if (sizeof(1.0) < sizeof(x)) __wl_need_double_constants();
   __wl_real sum = (__wl_real)coefficients[terms - 1];
 #pragma unroll

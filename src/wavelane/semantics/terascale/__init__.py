@@ -1,0 +1,1 @@
+"""TeraScale's instructions, as the steps into which `isa.terascale` takes them apart."""
