@@ -52,7 +52,7 @@ def _print_counts(target: str, files: int, outcomes: list[Outcome]) -> None:
     for verdict in Verdict:
         details = collections.Counter(outcome.detail for outcome in outcomes if outcome.verdict is verdict)
         print(f"{details.total():7,} {verdict.value}")
-        if verdict in (Verdict.NOT_COMPILED, Verdict.LEFT):
+        if verdict in (Verdict.NOT_COMPILED, Verdict.BEYOND, Verdict.LEFT):
             for cause, count in details.most_common():
                 print(f"{count:13,} {cause}")
 

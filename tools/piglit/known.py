@@ -36,7 +36,7 @@ def _known() -> list[Known]:
 
 def explained(outcome: Outcome, target: str) -> Outcome:
     """Gives a case that is on the list its cause. Any other that did not pass has failed."""
-    if outcome.verdict in (Verdict.PASSED, Verdict.IMAGES):
+    if outcome.verdict in (Verdict.PASSED, Verdict.IMAGES, Verdict.BEYOND):
         return outcome
     for known in _known():
         if known.covers(outcome, target):

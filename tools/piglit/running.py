@@ -24,6 +24,7 @@ class Verdict(enum.Enum):
     PASSED = "passed"
     IMAGES = "need images"
     NOT_COMPILED = "do not compile"
+    BEYOND = "are beyond LLVM's back end for TeraScale"
     LEFT = "left, for a known cause"
     FAILED = "failed"
 
@@ -50,7 +51,11 @@ def _run_cases(gpu: wl.Gpu, name: str, program: Program, cases: list[Case], chec
     try:
         module = gpu.compile(program.source, language="opencl", options=program.options)
     except wl.Error as error:
-        yield from (Outcome(name, case.name, Verdict.NOT_COMPILED, _first_error(error)) for case in cases)
+        beyond = re.search("LLVM cannot compile (.*) for", str(error))
+        verdict, cause = (
+            (Verdict.BEYOND, beyond[1]) if beyond else (Verdict.NOT_COMPILED, _first_error(error))
+        )
+        yield from (Outcome(name, case.name, verdict, cause) for case in cases)
         return
     for case in cases:
         try:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import wavelane as wl
 from tools.random_programs import layout
-from tools.random_programs.dialects import FAMILIES, Dialect, Flush
+from tools.random_programs.dialects import FAMILIES, Dialect, Flush, Has
 from tools.random_programs.layout import Memory
 from tools.random_programs.program import Program, prelude
 from wavelane.binary import CodeObject
@@ -51,6 +51,8 @@ class Unit:
     def options(self) -> list[str]:
         family, first = FAMILIES[self.target], self.programs[0]
         wave_size = self.dialect.wave_size
+        if not self.dialect.has(Has.GCN):
+            return [f"-O{first.build.level}", "-ffp-contract=off", "-fno-strict-aliasing", "-w"]
         return [
             f"-O{first.build.level}",
             *_FLUSH_OPTIONS[first.build.flush],
@@ -64,7 +66,8 @@ class Unit:
     @property
     def source(self) -> str:
         heading = f"// Built for {self.target} with {' '.join(self.options)}\n\n"
-        return heading + prelude("gpu") + "".join(program.text for program in self.programs)
+        side = "gpu" if self.dialect.has(Has.GCN) else "terascale"
+        return heading + prelude(side) + "".join(program.text for program in self.programs)
 
     def lines_before(self, program: Program) -> int:
         return self.source.count("\n", 0, self.source.index(program.text))

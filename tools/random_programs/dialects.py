@@ -23,6 +23,7 @@ class Has(Flag):
     DPP = auto()
     WAVE_DPP = auto()  # shifts of the whole wave, and row broadcasts
     ROW_DPP = auto()  # row_share, row_xmask, DPP8 and permlane16
+    GCN = auto()  # calls, scratch memory, buffers, lane steps, 64-bit types, halves and exact division
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,10 @@ class Dialect:
 
     def computes_with(self, type_: Type) -> bool:
         """Without HALF, LLVM 22 keeps halves as floats, and does not round them between operations."""
-        return type_.element != F16 or self.has(Has.HALF)
+        return self.knows(type_) and (type_.element != F16 or self.has(Has.HALF))
+
+    def knows(self, type_: Type) -> bool:
+        return self.has(Has.GCN) or type_.bits == 32 or (type_.size < 4 and not type_.is_float)
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,8 @@ class Family:
 
 
 _SINCE_GCN3 = (
-    Has.FLAT
+    Has.GCN
+    | Has.FLAT
     | Has.DOUBLE_MIN_MAX_ATOMICS
     | Has.DOUBLE_ROUNDING
     | Has.HALF
@@ -63,8 +68,9 @@ _SINCE_GCN3 = (
 _SINCE_VEGA = _SINCE_GCN3 | Has.UNALIGNED_ACCESS
 _RDNA = _SINCE_VEGA | Has.ROW_DPP
 _FAMILIES = {
-    "gfx600": Family(Has.DOUBLE_MIN_MAX_ATOMICS, (64,), 0x00027000),
-    "gfx702": Family(Has.FLAT | Has.DOUBLE_ROUNDING, (64,), 0x00027000),
+    "cayman": Family(Has.NOTHING, (64,), 0),
+    "gfx600": Family(Has.GCN | Has.DOUBLE_MIN_MAX_ATOMICS, (64,), 0x00027000),
+    "gfx702": Family(Has.GCN | Has.FLAT | Has.DOUBLE_ROUNDING, (64,), 0x00027000),
     "gfx803": Family(_SINCE_GCN3 | Has.WAVE_DPP | Has.FLAT_HALF_LOADS, (64,), 0x00027000),
     "gfx900 gfx906 gfx908 gfx90a gfx942 gfx950": Family(
         _SINCE_VEGA | Has.WAVE_DPP | Has.FLAT_HALF_LOADS, (64,), 0x00027000
@@ -93,6 +99,10 @@ class Build:
     def for_seed(cls, seed: int) -> "Build":
         turn, level = divmod(seed, 4)
         return cls(level, _FLUSH_ROTA[turn % len(_FLUSH_ROTA)])
+
+    def within(self, dialect: Dialect) -> "Build":
+        """TeraScale always flushes, and has too few registers for code that is not optimised."""
+        return self if dialect.has(Has.GCN) else Build(self.level or 2, Flush.SINGLE)
 
 
 _FLUSH_ROTA = (Flush.NONE, Flush.SINGLE, Flush.NONE, Flush.NONE, Flush.ALL, Flush.NONE)

@@ -201,13 +201,18 @@ def _float_arithmetic() -> Iterator[Operation]:
     yield from _rows([*FLOATS, F16X2], *signs)
     # LLVM 22 negates a pair of floats with v_pk_add_f32, which does not keep a NaN's bits.
     yield from _rows([F32X2], *signs, floats=Floats.COMPUTES)
-    yield from _rows(every, "{a} / {b}", floats=Floats.COMPUTES)
+    yield from _rows(every, "{a} / {b}", floats=Floats.COMPUTES, needs=Has.GCN)
     yield from _rows(
         FLOATS,
         "{a} / {b}",
         "({T})1 / {a}",
         "__builtin_sqrt{suffix}({a})",
         "__builtin_sqrt{suffix}(ABS({a}))",
+        floats=Floats.COMPUTES,
+        needs=Has.GCN,
+    )
+    yield from _rows(
+        FLOATS,
         *(f"__builtin_{name}{{suffix}}({{a}})" for name in ("trunc", "round")),
         "__builtin_ldexp{suffix}({a}, {b:i8})",
         "__builtin_ldexp{suffix}({a}, {b:i32})",
@@ -274,8 +279,10 @@ def _conversions() -> Iterator[Operation]:
         yield from _rows([type_], "AS({U}, {a})", result=type_.raw)
     yield from _rows([F32], "{a:u32} >> {byte} & 0xff")
     # Halves that are only stored, which every target has.
-    yield from _rows([F16], "AS(f16, {a:u16})", result=F32, floats=Floats.COMPUTES)
-    yield from _rows([F16], "AS(u16, canonical_f16({a:f32}))", result=U16, floats=Floats.COMPUTES)
+    yield from _rows([F16], "AS(f16, {a:u16})", result=F32, floats=Floats.COMPUTES, needs=Has.GCN)
+    yield from _rows(
+        [F16], "AS(u16, canonical_f16({a:f32}))", result=U16, floats=Floats.COMPUTES, needs=Has.GCN
+    )
 
 
 def _cast(source: Type, result: Type) -> str:

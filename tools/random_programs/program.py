@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from tools.random_programs import layout
-from tools.random_programs.dialects import Build, Dialect
+from tools.random_programs.dialects import Build, Dialect, Has
 from tools.random_programs.layout import Shape
 from tools.random_programs.statements import arithmetic, atomics, calls, control, lanes, memory
 from tools.random_programs.writer import INDENT, Draft, Flow, Writer
@@ -15,6 +15,11 @@ from tools.random_programs.writer import INDENT, Draft, Flow, Writer
 _STATEMENTS = 28
 _STATEMENTS_UNOPTIMISED = 12  # each is several times as much code
 _DEEPEST_NESTING = 2
+_PRELUDES = {
+    "gpu": ("opencl.h", "gpu.h"),
+    "terascale": ("opencl.h", "terascale.h"),
+    "host": ("host.h", "host_lanes.h"),
+}
 
 
 @dataclass(frozen=True)
@@ -38,11 +43,12 @@ class _Kind:
     weight: int
     needs_whole_group: bool = False
     nests: bool = False
+    needs: Has = Has.NOTHING
 
 
 def generate(seed: int, dialect: Dialect) -> Program:
     rng = random.Random(seed)
-    build = Build.for_seed(seed)
+    build = Build.for_seed(seed).within(dialect)
     draft = Draft(f"seed{seed}", rng, dialect, build, Shape.draw(rng))
     kernel = Writer(draft, in_kernel=True)
     statements = _STATEMENTS if build.level else _STATEMENTS_UNOPTIMISED
@@ -56,9 +62,9 @@ def generate(seed: int, dialect: Dialect) -> Program:
 
 @cache
 def prelude(side: str) -> str:
-    """What comes before the programs, for "gpu" or "host"."""
+    """What comes before the programs, for "gpu", "terascale" or "host"."""
     folder = Path(__file__).with_name("prelude")
-    parts = ("common.h", f"{side}.h") + (("host_lanes.h",) if side == "host" else ())
+    parts = ("common.h", *_PRELUDES[side])
     common, *others = [(folder / part).read_text(encoding="utf-8") for part in parts]
     return "\n".join([common, layout.c_declarations(), *others])
 
@@ -110,6 +116,7 @@ def _any_statement(writer: Writer) -> None:
         for kind in _KINDS
         if (writer.flow is Flow.GROUP or not kind.needs_whole_group)
         and (writer.depth < _DEEPEST_NESTING or not kind.nests)
+        and writer.has(kind.needs)
     ]
     (kind,) = writer.rng.choices(kinds, [kind.weight for kind in kinds])
     kind.write(writer)
@@ -127,20 +134,20 @@ _KINDS = (
     _Kind(_nesting(control.switch), 2, nests=True),
     _Kind(_nesting(control.group_loop), 2, nests=True, needs_whole_group=True),
     _Kind(calls.direct_call, 2),
-    _Kind(calls.indirect_call, 1),
-    _Kind(calls.recursive_call, 1),
+    _Kind(calls.indirect_call, 1, needs=Has.GCN),
+    _Kind(calls.recursive_call, 1, needs=Has.GCN),
     _Kind(calls.struct_call, 1),
     _Kind(memory.store_and_load, 10),
     _Kind(memory.private_array, 4),
     _Kind(memory.constant_table, 2),
-    _Kind(memory.program_variable, 2),
+    _Kind(memory.program_variable, 2, needs=Has.GCN),
     _Kind(memory.scalar_loads, 2),
-    _Kind(memory.raw_buffer, 3),
+    _Kind(memory.raw_buffer, 3, needs=Has.GCN),
     _Kind(memory.exchange, 3, needs_whole_group=True),
     _Kind(atomics.global_atomic, 4),
     _Kind(atomics.lds_atomic, 3, needs_whole_group=True),
     _Kind(atomics.returning_atomic, 4),
-    _Kind(lanes.shuffle, 10, needs_whole_group=True),
-    _Kind(lanes.read_lane, 2, needs_whole_group=True),
-    _Kind(lanes.ballot, 2, needs_whole_group=True),
+    _Kind(lanes.shuffle, 10, needs_whole_group=True, needs=Has.GCN),
+    _Kind(lanes.read_lane, 2, needs_whole_group=True, needs=Has.GCN),
+    _Kind(lanes.ballot, 2, needs_whole_group=True, needs=Has.GCN),
 )

@@ -16,7 +16,12 @@ from wavelane.findings import CheckResult, Finding
 
 _PROGRAMS_PER_UNIT = 8
 _MOST_INSTRUCTIONS_SHOWN = 40
-_SIGNS_OF_A_CRASH = ("frontend command failed", "error in backend", "Illegal instruction detected")
+_SIGNS_OF_A_CRASH = (
+    "frontend command failed",
+    "error in backend",
+    "Illegal instruction detected",
+    "LLVM cannot compile",
+)
 
 # Says what is wrong with a binary, if anything.
 Inspection = Callable[[Binary], str | None]
@@ -34,7 +39,9 @@ class Outcome:
 
     @property
     def compiler_crashed(self) -> bool:
-        message = self.failure.description if self.failure and not self.binary else ""
+        message = self.failure.description if self.failure else ""
+        if self.binary:  # LLVM takes no account of the group's size on TeraScale
+            return self.unit.target == "cayman" and "too few VGPRs" in message
         return any(sign in message for sign in _SIGNS_OF_A_CRASH)
 
     @property

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import count
 
-from tools.random_programs.dialects import Build, Dialect
+from tools.random_programs.dialects import Build, Dialect, Has
 from tools.random_programs.layout import Shape
 from tools.random_programs.value_types import Type
 
@@ -74,6 +74,12 @@ class Writer:
 
     def any_type(self, types: Sequence[Type]) -> Type:
         return self.rng.choice([type_ for type_ in types if self.draft.dialect.computes_with(type_)])
+
+    def known(self, *types: Type) -> list[Type]:
+        return [type_ for type_ in types if self.draft.dialect.knows(type_)]
+
+    def has(self, needed: Has) -> bool:
+        return self.draft.dialect.has(needed)
 
     def line(self, text: str) -> None:
         self.lines.append(INDENT * self.depth + text)

@@ -17,7 +17,13 @@ from wavelane.errors import Unsupported
 from wavelane.storage import DiskCache
 
 _PACKAGE = Path(__file__).parent.parent
-_SOURCES = ("engine/**/*.py", "semantics/**/*.py", "isa/*.py", "isa/tables/*.ini")
+_SOURCES = (
+    "engine/**/*.py",
+    "semantics/**/*.py",
+    "isa/*.py",
+    "isa/terascale/registers.py",
+    "isa/tables/*.ini",
+)
 
 Facts = dict[str, str]
 

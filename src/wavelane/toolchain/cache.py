@@ -83,7 +83,7 @@ def read_dependencies(file: Path) -> list[Path]:
 
 def _key(request: Request, rocm: Rocm | None) -> str:
     source = request.source
-    tools = sorted({*request.compiler.programs, *_PACKAGE.glob("*.py")})
+    tools = sorted({*request.compiler.programs, *_PACKAGE.rglob("*.py")})
     return repr(
         (
             request.target.name,

@@ -10,9 +10,14 @@ typedef unsigned char u8;
 typedef unsigned short u16;
 typedef unsigned int u32;
 typedef unsigned long u64;
-typedef _Float16 f16;
 typedef float f32;
+#ifdef __R600__  // where these two only take up room
+typedef half f16;
+typedef long f64;
+#else
+typedef _Float16 f16;
 typedef double f64;
+#endif
 typedef i16 i16x2 __attribute__((ext_vector_type(2)));
 typedef u16 u16x2 __attribute__((ext_vector_type(2)));
 typedef f16 f16x2 __attribute__((ext_vector_type(2)));

@@ -1,24 +1,6 @@
-// The GPU's side: clang's builtins. WAVE_SIZE and BUFFER_FLAGS come from the command line.
+// GCN and later: clang's builtins. WAVE_SIZE and BUFFER_FLAGS come from the command line.
 
 #pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
-
-#define GLOBAL __global
-#define LOCAL __local
-#define PRIVATE __private
-#define CONSTANT __constant
-#define GENERIC
-
-#define KERNEL(name, attribute) __kernel attribute void name(KERNEL_PARAMETERS)
-#define SIZE_IS(x, y, z) __attribute__((reqd_work_group_size(x, y, z)))
-#define FEW_REGISTERS __attribute__((amdgpu_num_vgpr(24), amdgpu_num_sgpr(48)))
-#define BEGIN
-#define END
-#define VAR(type, name) type name
-#define ARRAY(type, name, length) type name[length] __attribute__((aligned(16)))
-#define LDS(type, name, length) __local ARRAY(type, name, length)
-#define UNROLLED _Pragma("unroll")
-#define ROLLED _Pragma("nounroll")
-#define TRACE(raw, variable) (*trace++ = AS(raw, variable))
 
 enum { AXIS_x, AXIS_y, AXIS_z };
 #define LOCAL_ID(axis) __builtin_amdgcn_workitem_id_##axis()
@@ -40,18 +22,9 @@ enum { AXIS_x, AXIS_y, AXIS_z };
 // The compiler knows nothing about the value that comes out.
 #define HIDDEN(value) ({ __auto_type hidden = (value); __asm__("" : "+v"(hidden)); hidden; })
 
-#define FLUSHED HIDDEN
-#define PRODUCT(value) (value)
-#define NEG(x) (-(x))
-#define ABS __builtin_elementwise_abs
-#define COPYSIGN __builtin_elementwise_copysign
-#define FMA __builtin_elementwise_fma
+#define TRACE(raw, variable) (*trace++ = AS(raw, variable))
 #define FMIN __builtin_elementwise_minimumnum
 #define FMAX __builtin_elementwise_maximumnum
-#define MINIMUM __builtin_elementwise_minimum
-#define MAXIMUM __builtin_elementwise_maximum
-#define MANTISSA(suffix, x) ({ i32 exponent; __builtin_frexp##suffix(x, &exponent); })
-#define EXPONENT(suffix, x) ({ i32 exponent; __builtin_frexp##suffix(x, &exponent); exponent; })
 #define ALIGN_BYTES __builtin_amdgcn_alignbyte
 #define PERMUTE_BYTES __builtin_amdgcn_perm
 

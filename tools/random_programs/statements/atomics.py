@@ -18,14 +18,14 @@ def global_atomic(writer: Writer) -> None:
     draft = writer.draft
     if draft.counters_used + _CELLS > COUNTERS:
         return
-    type_ = writer.rng.choice(_TYPES)
+    type_ = writer.rng.choice(_types(writer))
     cell = f"AT(GLOBAL {type_}, out->counters + {draft.counters_used} + {_any_cell(writer)})"
     draft.counters_used += _CELLS
     _contend(writer, type_, cell, writer.rng.choice(("DEVICE", "DEVICE", "SYSTEM")))
 
 
 def lds_atomic(writer: Writer) -> None:
-    type_ = writer.rng.choice(_TYPES)
+    type_ = writer.rng.choice(_types(writer))
     cells = writer.draft.local_name("shared")
     writer.declarations.append(f"LDS({type_}, {cells}, {max(writer.draft.shape.group_items, _CELLS)});")
     initial = _operand(writer, type_)
@@ -41,6 +41,9 @@ def lds_atomic(writer: Writer) -> None:
 def returning_atomic(writer: Writer) -> None:
     """On the work-item's own memory, where the old value is certain."""
     rng = writer.rng
+    if not writer.has(Has.GCN):
+        _returning_in_lds(writer)
+        return
     own = rng.choice((global_slice, lds_slice, lambda _: generic_slice(writer, maybe_private=False)))(writer)
     for type_ in rng.sample((*_TYPES, U32, U64, U8, U16), 2):
         cell, value = own.anywhere(writer, type_), _operand(writer, type_)
@@ -59,8 +62,23 @@ def returning_atomic(writer: Writer) -> None:
         writer.define(type_, cell)
 
 
+def _types(writer: Writer) -> tuple[Type, ...]:
+    return _TYPES if writer.has(Has.GCN) else (U32, I32)
+
+
+def _returning_in_lds(writer: Writer) -> None:
+    type_ = writer.rng.choice(_types(writer))
+    cell, value = lds_slice(writer).anywhere(writer, type_), _operand(writer, type_)
+    swap = f"COMPARE_AND_SWAP({type_}, &{cell}, ({type_})({cell} ^ {index(writer, 1)}), {value})"
+    fetch = _fetch(writer, type_, cell, value, "DEVICE")
+    writer.define(type_, writer.rng.choice((fetch, fetch, f"EXCHANGE(&{cell}, {value})", swap)))
+    writer.define(type_, cell)
+
+
 def _contend(writer: Writer, type_: Type, cell: str, scope: str) -> None:
-    if type_ in (U32, U64) and writer.chance(0.2):
+    if not writer.has(Has.GCN):
+        writer.line(f"{_fetch(writer, type_, cell, _operand(writer, type_), scope)};")
+    elif type_ in (U32, U64) and writer.chance(0.2):
         writer.line(f"ADD_BY_SWAPPING({type_}, &{cell}, {_operand(writer, type_)});")
     elif type_ in (U32, U64) and writer.chance(0.2):
         step = writer.rng.choice(("INCREMENT", "DECREMENT"))
@@ -71,7 +89,7 @@ def _contend(writer: Writer, type_: Type, cell: str, scope: str) -> None:
 
 def _fetch(writer: Writer, type_: Type, cell: str, value: str, scope: str) -> str:
     name = writer.rng.choice(("add", "add", "min", "max") if type_.is_float else _COMMUTING)
-    if type_ == F64 and not writer.draft.dialect.has(Has.DOUBLE_MIN_MAX_ATOMICS):
+    if type_ == F64 and not writer.has(Has.DOUBLE_MIN_MAX_ATOMICS):
         name = "add"
     order = writer.rng.choice(_ORDERS)
     return f"__scoped_atomic_fetch_{name}(&{cell}, {value}, __ATOMIC_{order}, __MEMORY_SCOPE_{scope})"

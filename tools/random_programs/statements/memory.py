@@ -43,7 +43,7 @@ def private_slice(writer: Writer) -> Slice:
 
 def generic_slice(writer: Writer, *, maybe_private: bool = True) -> Slice:
     """One of the others, as each lane chooses."""
-    if not writer.draft.dialect.has(Has.FLAT):
+    if not writer.has(Has.FLAT):
         return global_slice(writer)
     chooser = variable(writer, U32)
     choice = f"{chooser} & 1 ? (u8 *)({global_slice(writer).start}) : (u8 *)({lds_slice(writer).start})"
@@ -65,8 +65,8 @@ def store_and_load(writer: Writer) -> None:
 
 def private_array(writer: Writer) -> None:
     """Short arrays become registers, indexed through M0 or a mode; long ones stay in scratch."""
-    type_ = writer.rng.choice((U32, U32, U32, U16, U64))
-    length = writer.rng.choice((4, 16, 16, 16, 128))
+    type_ = writer.rng.choice(writer.known(U32, U32, U32, U16, U64))
+    length = writer.rng.choice((4, 16, 16, 16, 128) if writer.has(Has.GCN) else (4, 8))
     writer.draft.needs_many_registers = True
     name, cell = writer.draft.local_name("array"), writer.declare("u32", "cell")
     writer.declarations.append(f"ARRAY({type_}, {name}, {length});")
@@ -80,7 +80,7 @@ def private_array(writer: Writer) -> None:
 
 
 def constant_table(writer: Writer) -> None:
-    type_ = writer.rng.choice((*INTEGERS, F32))
+    type_ = writer.rng.choice(writer.known(*INTEGERS, F32))
     name = writer.draft.global_name("table")
     values = ", ".join(literal(writer, type_) for _ in range(8))
     writer.draft.definitions.append(f"CONSTANT {type_} {name}[] = {{{values}}};")
@@ -89,7 +89,7 @@ def constant_table(writer: Writer) -> None:
 
 
 def program_variable(writer: Writer) -> None:
-    type_ = writer.rng.choice(INTEGERS)
+    type_ = writer.rng.choice(writer.known(*INTEGERS))
     name = writer.draft.global_name("variable")
     initial = f" = {{{', '.join(literal(writer, type_) for _ in range(4))}}}" if writer.chance(0.5) else ""
     writer.draft.definitions.append(f"GLOBAL {type_} {name}[{2 * MAX_ITEMS}]{initial};")
@@ -151,7 +151,7 @@ def _store(writer: Writer, own: Slice) -> None:
 
 
 def _load(writer: Writer, own: Slice) -> None:
-    type_ = writer.rng.choice(INTEGERS)
+    type_ = writer.rng.choice(writer.known(*INTEGERS))
     widened = Type(type_.kind, max(type_.bits, 32))
     writer.define(widened, own.anywhere(writer, type_))
 
@@ -175,7 +175,7 @@ def _store_high_half(writer: Writer, own: Slice) -> None:
 
 
 def _load_into_half(writer: Writer, own: Slice) -> None:
-    if "GENERIC" in own.space and not writer.draft.dialect.has(Has.FLAT_HALF_LOADS):
+    if not writer.has(Has.GCN) or ("GENERIC" in own.space and not writer.has(Has.FLAT_HALF_LOADS)):
         _load(writer, own)
         return
     loaded = f"(u16){own.anywhere(writer, writer.rng.choice((U8, I8, U16)))}"
@@ -186,16 +186,16 @@ def _load_into_half(writer: Writer, own: Slice) -> None:
 
 
 def _unaligned(writer: Writer, own: Slice, type_: Type) -> str:
-    if not writer.draft.dialect.has(Has.UNALIGNED_ACCESS):
+    if not writer.has(Has.UNALIGNED_ACCESS):
         return own.anywhere(writer, type_)
     return own.at(f"unaligned_{type_}", index(writer, SLICE_BYTES // 2 - 1))
 
 
 def _store_unaligned(writer: Writer, own: Slice) -> None:
-    type_ = writer.rng.choice((U16, U32, U64))
+    type_ = writer.rng.choice(writer.known(U16, U32, U64))
     writer.line(f"{_unaligned(writer, own, type_)} = {variable(writer, type_)};")
 
 
 def _load_unaligned(writer: Writer, own: Slice) -> None:
-    type_ = writer.rng.choice((U16, U32, U64))
+    type_ = writer.rng.choice(writer.known(U16, U32, U64))
     writer.define(type_, _unaligned(writer, own, type_))

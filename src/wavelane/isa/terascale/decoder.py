@@ -32,9 +32,8 @@ class ClauseDecoder:
         try:
             self._follow()
         except NotNested as problem:
-            raise Unsupported(
-                f"the control flow at word {(self._at - address) // WORD_BYTES} {problem}"
-            ) from None
+            word = (self._at - address) // WORD_BYTES
+            raise Unsupported(f"the control flow at word {word} {problem}") from None
 
     def decode(self, code: bytes, offset: int, address: int) -> Instruction:
         nothing = Instruction(

@@ -25,6 +25,11 @@ def mended(module: str) -> str:
     return _with_dword_atomics(_with_everything_inlined(module)) + note
 
 
+def with_declaration(module: str, result: str, name: str) -> str:
+    is_declared = re.search(rf"^declare .*@{name}\(", module, re.MULTILINE)
+    return module if is_declared else f"{module}\ndeclare {result} @{name}()\n"
+
+
 def _with_everything_inlined(module: str) -> str:
     """There are no calls."""
 
@@ -73,9 +78,8 @@ def _with_structures_in_memory(module: str, kernel: Signature) -> str:
     before, _, body = module.partition(kernel.definition[0])
     label = re.match(r"\n[\w.]+:.*|", body)
     assert label
-    is_declared = re.search(rf"^declare .*@{_IMPLICIT_ARGUMENTS}\(", module, re.MULTILINE)
-    declaration = "" if is_declared else f"\ndeclare ptr addrspace(7) @{_IMPLICIT_ARGUMENTS}()\n"
-    return "\n".join([before + head + label[0], *lines]) + body[label.end() :] + declaration
+    module = "\n".join([before + head + label[0], *lines]) + body[label.end() :]
+    return with_declaration(module, "ptr addrspace(7)", _IMPLICIT_ARGUMENTS)
 
 
 def _note(kernels: list[dict[str, object]]) -> str:

@@ -24,7 +24,7 @@
 #define __WL_DEFINE_mad __WL_EACH_REAL(__WL_TERNARY, mad, x * y + z)
 #define __WL_DEFINE_maxmag __WL_EACH_REAL(__WL_BY_MAGNITUDE, maxmag, >, __builtin_elementwise_max)
 #define __WL_DEFINE_minmag __WL_EACH_REAL(__WL_BY_MAGNITUDE, minmag, <, __builtin_elementwise_min)
-#define __WL_DEFINE_degrees __WL_EACH_REAL(__WL_TIMES, degrees, 180 / M_PI)
+#define __WL_DEFINE_degrees __WL_EACH_REAL(__WL_TIMES, degrees, 57.295779513082320877)
 #define __WL_DEFINE_radians __WL_EACH_REAL(__WL_TIMES, radians, M_PI / 180)
 #define __WL_DEFINE_mix __WL_EACH_REAL(__WL_TERNARY, mix, x + (y - x) * z)
 #define __WL_DEFINE_step __WL_EACH_REAL(__WL_BINARY, step, y < x ? 0 : 1)
