@@ -18,6 +18,7 @@ _VALIDATION_SOURCES = ("mgpusim_mi300a", "mgpusim_rx570", "sgemm_rdna3", "babels
 SOURCES = (*_FIT_SOURCES, *_VALIDATION_SOURCES, "sqtt_waves")
 
 _CHIPS = {
+    "Cayman (HD 6970 class)": "hd6970",
     "HD 7970": "hd7970",
     "Tahiti (HD 7970 class)": "hd7970",
     "R9 290X": "r9-290x",

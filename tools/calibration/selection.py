@@ -63,12 +63,15 @@ _POINTS: dict[str, list[Point]] = {
     "empty plus gemm sync handwritten": _THE_ONLY_ROW,
 }
 _POINTS_OF = {benchmark: points for names, points in _POINTS.items() for benchmark in names.split()}
+# There the width decides how many slots are filled. LLVM compiles no doubles for it.
+_POINTS_WITH_BUNDLES = dict.fromkeys(("mad_fp32", "mad_int32", "global_read"), _along("width", 1, 2, 4, 8, 16))
 
 
 def select(rows: list[Row]) -> list[Row]:
     chosen: list[Row] = []
     for candidates in series([row for row in rows if is_usable(row)]):
-        for point in _POINTS_OF.get(candidates[0].benchmark, ()):
+        benchmark, chip = candidates[0].benchmark, candidates[0].chip
+        for point in (_POINTS_WITH_BUNDLES if chip == "hd6970" else _POINTS_OF).get(benchmark, ()):
             nearest = min(candidates, key=lambda row: sum(_distances(row, point)))
             if max(_distances(nearest, point), default=0) <= math.log2(_FARTHEST) and nearest not in chosen:
                 chosen.append(nearest)

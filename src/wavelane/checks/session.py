@@ -28,6 +28,7 @@ from wavelane.engine.library import library
 from wavelane.engine.state import round_up
 from wavelane.isa import Feature
 from wavelane.isa.operands import EXEC, FLAT_SCRATCH, M0, TTMP0
+from wavelane.isa.terascale.registers import ARGUMENTS
 from wavelane.isa.units import counter_limits
 from wavelane.native import Arena
 from wavelane.native.loading import compiled
@@ -153,6 +154,7 @@ class Session:
     def _describe_chip(self, checker: Checker) -> None:
         chip, descriptor = self._subject.chip, self._subject.descriptor
         checker.set(
+            waits_by_itself=chip.target.has(Feature.CLAUSES),
             can_index=chip.target.has(Feature.GPR_INDEX_MODE),
             flat_counts_in_order=chip.target.has(Feature.FLAT_COUNTS_IN_ORDER),
             stores_have_scope=chip.target.has(Feature.SCOPED_STORES),
@@ -168,6 +170,8 @@ class Session:
         given = descriptor.user_sgpr_count + sum(descriptor.group_id_enabled)
         given += descriptor.group_info_enabled + descriptor.scratch_enabled
         defined = {*range(given), *range(TTMP0, M0), EXEC, EXEC + 1}
+        if self._subject.chip.target.has(Feature.CLAUSES):
+            defined.add(ARGUMENTS)
         if self._subject.chip.target.has(Feature.ARCHITECTED_SCRATCH):
             defined |= {FLAT_SCRATCH, FLAT_SCRATCH + 1}
         ids = len(self._dispatch.entry_waves[0].vgprs)

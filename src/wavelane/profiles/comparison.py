@@ -217,6 +217,8 @@ def _summary(profile: ProfileRecord, first: ProfileRecord) -> Iterator[_Reading]
     yield _Reading("summary", "occupancy", "share", filled, headroom * working)
     yield _Reading("summary", "CUs with work", "share", working, 1)
     yield _Reading("summary", "lanes active", "share", profile.lane_utilisation, load.get("vector ALU", 0))
+    slots = profile.slots_filled
+    yield _Reading("summary", "slots filled per bundle", "text", None if slots is None else f"{slots:.2f}")
 
 
 def _changes(first: ProfileRecord, other: ProfileRecord, entry: int) -> list[Difference]:

@@ -61,6 +61,21 @@ class Cause:
 
 
 @dataclass(frozen=True)
+class Bundle:
+    """The slots of a VLIW instruction."""
+
+    filled: int
+    slots: int
+    cause: str  # of the empty ones: "dependency", "scheduling", "LDS or barrier" or "end of clause"
+    awaited: tuple[str, ...]  # its results that the next bundle needs
+
+    @property
+    def summary(self) -> str:
+        cause = f"the next bundle needs {' and '.join(self.awaited)}" if self.awaited else self.cause
+        return f"{self.filled} of {self.slots} slots filled" + f": {cause}" * bool(cause)
+
+
+@dataclass(frozen=True)
 class InstructionProfile:
     """Sums over all waves."""
 
@@ -80,6 +95,7 @@ class InstructionProfile:
     waited_for: tuple[Cause, ...]
     scatter_cycles: int = 0  # of `busy`, those that the lines beyond the fewest cost
     chases: bool = False  # a load whose address comes from a chain of loads
+    bundle: Bundle | None = None  # on TeraScale
 
     @property
     def source(self) -> str | None:

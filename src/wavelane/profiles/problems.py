@@ -5,6 +5,7 @@ unit, or else whatever the waves wait for most.
 """
 
 import collections
+import dataclasses
 import math
 from collections.abc import Callable, Iterator
 
@@ -59,6 +60,7 @@ class _Rules:
         for rule in (self._groups, self._banks, self._strides, self._atomics, self._divergence, self._chain):
             yield from rule()
         yield from self._chase()
+        yield from self._slots()
         yield from self._occupancy()
         if 0 < self._faulting < _SATURATED:
             yield self._faults()
@@ -177,6 +179,24 @@ class _Rules:
             )
             yield self._problem("dependent chain", sentence, weight, stalled)
 
+    def _slots(self) -> Iterator[Problem]:
+        def empty(each: InstructionProfile) -> float:
+            return each.issues * (each.bundle.slots - each.bundle.filled) if each.bundle else 0
+
+        if self._total(empty):
+            share = self._total(empty) / self._total(
+                lambda each: each.issues * (each.bundle.slots if each.bundle else 0)
+            )
+            computing = self._total(lambda each: self._share(each, *_ISSUE_REASONS) * bool(each.bundle))
+            problem = self._problem(
+                "empty slots", "", share * max(self._busy("vector ALU"), computing), empty
+            )
+            worst = next(each.bundle for each in self._profile.by_instruction if each.pc == problem.pc)
+            sentence = (
+                f"{share:.0%} of the bundles' slots are empty; one of the worst has {worst and worst.summary}"
+            )
+            yield dataclasses.replace(problem, sentence=sentence)
+
     def _chase(self) -> Iterator[Problem]:
         def stalled(each: InstructionProfile) -> float:
             return self._share(each) * each.chases
@@ -217,16 +237,17 @@ class _Rules:
         if share >= _SATURATED:
             return self._saturated(unit, share)
         stalls = self._profile.stalls
+        fetching = "instruction fetch" if self._profile.slots_filled is None else "clause switches"
         shares = {
             "memory latency": self._waiting(),
             "barriers": stalls["barrier"] / self._profile.wave_cycles,
-            "instruction fetch": stalls["fetch"] / self._profile.wave_cycles,
+            fetching: stalls["fetch"] / self._profile.wave_cycles,
             "instruction issue": sum(stalls[name] for name in _ISSUE_REASONS) / self._profile.wave_cycles,
         }
         name = max(shares, key=shares.__getitem__)
         reasons = {
             "barriers": ["barrier"],
-            "instruction fetch": ["fetch"],
+            fetching: ["fetch"],
             "instruction issue": _ISSUE_REASONS,
         }
         chosen = reasons.get(name) or [reason for reason in stalls if is_counter(reason)]

@@ -1,5 +1,6 @@
 """The record of a timed launch."""
 
+import collections
 import dataclasses
 import math
 from collections.abc import Mapping
@@ -60,6 +61,33 @@ class Measurements(RunResult):
         return self.counters.get("VALUUtilization", 0) / 100
 
     @property
+    def slots_filled(self) -> float | None:
+        """In the mean bundle that a wave executed. None on a chip without bundles."""
+        bundles = [(each.issues, each.bundle.filled) for each in self.by_instruction if each.bundle]
+        issues = sum(count for count, _ in bundles)
+        return sum(count * filled for count, filled in bundles) / issues if issues else None
+
+    @property
+    def empty_slots(self) -> dict[str, float]:
+        """Their shares by cause, the largest first."""
+        causes = collections.Counter[str]()
+        for each in self.by_instruction:
+            if bundle := each.bundle:
+                causes[bundle.cause] += each.issues * (bundle.slots - bundle.filled)
+        return {cause: count / causes.total() for cause, count in (+causes).most_common()}
+
+    @property
+    def slots_summary(self) -> str:
+        if self.slots_filled is None:
+            return ""
+        causes = ", ".join(
+            f"{share:.0%} {cause}" for cause, share in self.empty_slots.items() if share >= 0.005
+        )
+        return f"{self.slots_filled:.2f} slots filled per bundle" + f"; the empty ones: {causes}" * bool(
+            causes
+        )
+
+    @property
     def kernel_seconds(self) -> float:
         """`cycles`, without the launch."""
         return self.cycles / (self.clock_mhz * 1e6)
@@ -112,6 +140,8 @@ class ProfileRecord(Measurements):
                 "bottleneck": self.bottleneck,
                 "notes": self.notes,
                 "lane_utilisation": self.lane_utilisation,
+                "slots_filled": self.slots_filled,
+                "empty_slots": self.empty_slots,
                 "by_line": _plain(self.by_line),
             }
         )

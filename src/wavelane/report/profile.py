@@ -53,6 +53,7 @@ def _heading(profile: ProfileRecord) -> Iterator[Line]:
         "launch": f"{shaped(launch.groups, 'group')} of {shaped(launch.group_size, 'work-item')}",
         "executed": f"{counted(profile.instructions, 'wave-instruction')}, "
         f"with {profile.lane_utilisation:.0%} of {launch.wave_size} lanes active",
+        "bundles": profile.slots_summary,
         "occupancy": profile.occupancy.summary,
         "power": _power(profile),
         "changed": ", ".join(f"{key}={value}" for key, value in profile.chip.overrides.items()),

@@ -11,7 +11,9 @@ from wavelane.checks.records.waves import WAVE_BITS
 from wavelane.checks.wording import WORDINGS, Wording, invalidation, wait_for
 from wavelane.engine.state import Direction
 from wavelane.findings import Finding, Related
+from wavelane.isa import Feature
 from wavelane.isa.operands import M0, VCC
+from wavelane.isa.terascale.registers import name_of
 from wavelane.runtime.launch import Launch
 from wavelane.semantics.wave import Space
 
@@ -154,6 +156,8 @@ class Narrator:
         number, first_agpr = entry - FIRST_VGPR_ENTRY, self._launch.dispatch.program.registers.first_agpr
         if number < 0:
             return _SCALAR_NAMES.get(entry, f"s{entry}")
+        if self._launch.dispatch.program.target.has(Feature.CLAUSES):
+            return name_of(number)
         return f"v{number}" if number < first_agpr else f"a{number - first_agpr}"
 
 

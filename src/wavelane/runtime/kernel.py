@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from wavelane.binary import KernelInfo, Parameter
 from wavelane.chips import VGPR_BLOCKS
 from wavelane.engine.stepper import Stepper
-from wavelane.errors import InputError
+from wavelane.errors import InputError, Unsupported
 from wavelane.findings import CheckResult
 from wavelane.isa import Feature
 from wavelane.occupancy import Occupancy
@@ -175,6 +175,10 @@ class Kernel:
         from wavelane.runtime.debugging import Debugger
         from wavelane.runtime.debugging.machine import Machine
 
+        if self._code.target.has(Feature.CLAUSES):
+            raise Unsupported(
+                f"the debugger does not know the registers and clauses of {self._device.chip.name}"
+            )
         suppressions, block = parse_suppressions(suppress), self._vgpr_block(dynamic_vgprs)
         request = Request(groups, group_size, args, lds, stack, offset, block, assumes_writes=not check)
         # All memory stays pinned between restarts too, since each writes its snapshot back.

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 
 from wavelane.chips import Provenance
 from wavelane.occupancy import Occupancy
-from wavelane.profiles.parts import Cause, ChipFacts, InstructionProfile, LaunchShape, Lifetimes, Sampling
+from wavelane.profiles.parts import (
+    Bundle,
+    Cause,
+    ChipFacts,
+    InstructionProfile,
+    LaunchShape,
+    Lifetimes,
+    Sampling,
+)
 from wavelane.profiles.problems import problems_of
 from wavelane.profiles.record import Measurements, fields_of
 from wavelane.runtime.loaded_code import LoadedCode
@@ -19,6 +27,7 @@ from wavelane.timing.power import load_of, power_of
 from wavelane.timing.readings import CU_UNITS, SIMD_UNITS, Reading
 from wavelane.timing.records.operation import Kind
 from wavelane.timing.rocprof import counters_of
+from wavelane.timing.slots import bundles_of
 
 _OTHER_UNITS = {Kind.BRANCH: "branch", Kind.SCALAR_MEMORY: "scalar memory"}
 
@@ -42,7 +51,8 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
     overrides = {
         each.key: str(each.value) for each in chip.parameters() if each.provenance is Provenance.OVERRIDDEN
     }
-    chasing = chasing_loads([reading.instruction for reading in readings.instructions])
+    executed = [reading.instruction for reading in readings.instructions]
+    chasing, bundles = chasing_loads(executed), bundles_of(executed)
     result, sampling = timed.result, None
     if sample := readings.extrapolation:
         error = sample.error_cycles / (chip.clock_mhz * 1e6) / readings.seconds
@@ -74,7 +84,7 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
         ),
         stalls=readings.cycles_by_reason,
         by_instruction=tuple(
-            _with_places([_instruction(each, code, chasing) for each in readings.instructions])
+            _with_places([_instruction(each, code, chasing, bundles) for each in readings.instructions])
         ),
         memory=tuple(overview.memory_levels(readings)),
         arithmetic=tuple(arithmetic_of(readings)),
@@ -85,7 +95,9 @@ def _measurements(timed: Timed, code: LoadedCode, shape: LaunchShape, occupancy:
     )
 
 
-def _instruction(reading: Reading, code: LoadedCode, chasing: set[int]) -> InstructionProfile:
+def _instruction(
+    reading: Reading, code: LoadedCode, chasing: set[int], bundles: dict[int, Bundle]
+) -> InstructionProfile:
     pc = reading.instruction.address - code.base
     return InstructionProfile(
         pc=pc,
@@ -103,6 +115,7 @@ def _instruction(reading: Reading, code: LoadedCode, chasing: set[int]) -> Instr
         latency=reading.latency,
         cycles=reading.cycles,
         chases=reading.instruction.address in chasing,
+        bundle=bundles.get(reading.instruction.address),
         waited_for=tuple(
             Cause(address - code.base, cycles) for address, cycles in sorted(reading.causes.items())
         ),

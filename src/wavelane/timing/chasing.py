@@ -24,7 +24,7 @@ def chasing_loads(instructions: Sequence[Instruction]) -> set[int]:
 
 
 def _with_loops_repeated(instructions: Sequence[Instruction]) -> Iterator[Instruction]:
-    """They are in the order of their addresses, and no other branch is followed."""
+    """They are in the order of the program, and no other branch is followed."""
     places = {instruction.address: index for index, instruction in enumerate(instructions)}
     for index, instruction in enumerate(instructions):
         yield instruction

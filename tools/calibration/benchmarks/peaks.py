@@ -73,7 +73,8 @@ def sixteen(
 
 
 def clpeak_read(bench: Bench, row: Row) -> float:
-    data, width, block = np.zeros(_CLPEAK_FLOATS, np.float32), row.count("width"), _CLPEAK_BLOCK
+    floats = _CLPEAK_FLOATS // (1 if bench.hardware.memory.capacity > 4 * _CLPEAK_FLOATS else 4)
+    data, width, block = np.zeros(floats, np.float32), row.count("width"), _CLPEAK_BLOCK
     threads = data.size // (width * _VISITS)
     sums = np.zeros(threads, np.float32)
     layouts = Layout(block * _VISITS, 1, block), Layout(block, 1, threads)

@@ -1,6 +1,8 @@
 // Peak rates, on vectors of WIDTH elements of TYPE.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
 
 #if WIDTH == 1
 typedef TYPE Vector;

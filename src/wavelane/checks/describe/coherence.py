@@ -20,9 +20,9 @@ _INVALIDATIONS = {
 _WRITE_BACK = re.compile(r"buffer_wbl2|global_wb")
 _NAMES_ITS_SCOPE = re.compile(r"global_|buffer_(inv|wbl2)$")
 _LOAD = re.compile(r"(s_(buffer_)?|buffer_|global_|flat_|ds_)(load|read)")
-_LDS_ATOMIC = re.compile(r"ds_(?!(load|read|write|store)(2|_))")
-_COMPARE_AND_SWAP = re.compile(r"cmpswap|cmpst")
-_SWAP = re.compile(r"swap|cmpst|xchg")
+_LDS_ATOMIC = re.compile(r"ds_(?!(load|read|write|store)(2|_))|LDS_(?!.*(READ|WRITE))")
+_COMPARE_AND_SWAP = re.compile(r"cmpswap|cmpst|cmpxchg", re.IGNORECASE)
+_SWAP = re.compile(r"swap|cmpst|xchg", re.IGNORECASE)
 _SMALL_STORE = re.compile(r".*_(store|write)_(byte|short|dword|dwordx2|b8|b16|b32|b64)$")
 _CALL = re.compile(r"s_(swap|set)_?pc")
 # In instructions: how long a loop that only polls can be, and how far a first try can come before it.
@@ -57,7 +57,7 @@ def cache_control(instruction: Instruction, target: Target) -> CacheControl | No
 
 def is_atomic(instruction: Instruction) -> bool:
     mnemonic = instruction.mnemonic
-    return "_atomic_" in mnemonic or bool(_LDS_ATOMIC.match(mnemonic) and not LANE_EXCHANGE.match(mnemonic))
+    return instruction.is_atomic or bool(_LDS_ATOMIC.match(mnemonic) and not LANE_EXCHANGE.match(mnemonic))
 
 
 def _returns(instruction: Instruction) -> bool:

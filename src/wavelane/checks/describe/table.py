@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from wavelane.binary.control_flow import ControlFlow
 from wavelane.checks import records
-from wavelane.checks.describe import coherence
+from wavelane.checks.describe import coherence, terascale
 from wavelane.checks.describe.uses import Uses, merged, spreads_doubt, uses_of
 from wavelane.checks.hazards import Hazard, HazardFinder
 from wavelane.checks.records import Manner, Queue, Reach, Role, Step
 from wavelane.checks.records.steps import INDEXED_DESTINATION
 from wavelane.engine.program import Program
-from wavelane.isa import Counter, Instruction, Unit
+from wavelane.isa import Counter, Feature, Instruction, Unit
 from wavelane.isa.operands import EXEC, MODE
 from wavelane.native import Arena, Array, Refs
 
@@ -52,6 +52,10 @@ class StepTable:
         self._hazard_finder = HazardFinder(program.target, program.wave_size)
         self.hazards: dict[int, Hazard] = {}
         found = self.flow.explore(entry)
+        self._has_clauses = self._target.has(Feature.CLAUSES)
+        if self._has_clauses:
+            terascale.require_checkable(self.flow)
+        self.misses_stale_reads = self._has_clauses and terascale.may_read_stale_lines(self.flow)
         self.has_observers = any(coherence.may_observe(each, self.flow, self._target) for each in found)
 
     def describe_from(self, address: int) -> None:
@@ -86,7 +90,18 @@ class StepTable:
             **fields,
         )
 
+    def _describe_for_terascale(self, instruction: Instruction) -> _Described:
+        uses, role = terascale.uses_of(instruction), terascale.role_of(instruction)
+        step = self._with_uses(uses, pc=instruction.address, count=1, role=role)
+        step.wait_limits = self._arena.numbers([0] * len(Queue))
+        step.only_moves = role is Role.MEMORY or all(part.mnemonic == "MOV" for part in instruction.parts)
+        if role is Role.MEMORY:
+            self._add_manners(step, instruction, ())
+        return _Described(instruction, step, uses)
+
     def _describe(self, instruction: Instruction) -> _Described:
+        if self._has_clauses:
+            return self._describe_for_terascale(instruction)
         uses = uses_of(instruction, self._program.registers, self.flow.banks[instruction.address])
         control = coherence.cache_control(instruction, self._target)
         role, queues = Role.CACHE_CONTROL if control else _role_of(instruction), _queues_of(instruction)

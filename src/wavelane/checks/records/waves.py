@@ -157,6 +157,7 @@ class Checker(Struct):
 
     # The chip
     queue_limits: Array[int] = inline(QUEUES)
+    waits_by_itself: bool  # so every step has `wait_limits`
     can_index: bool
     flat_counts_in_order: bool
     stores_have_scope: bool

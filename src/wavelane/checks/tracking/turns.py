@@ -133,7 +133,7 @@ def _advance(checker: Checker, wave: Wave, budget: int) -> int:
     step = checker.steps[offset >> 2]
     if not step:
         return Need.STEP
-    if step.role == Role.WAIT:
+    if step.role == Role.WAIT or checker.waits_by_itself:
         wait(checker, wave, step)
     run, active = step.run, active_lanes(state)
     if (

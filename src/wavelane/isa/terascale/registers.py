@@ -30,6 +30,11 @@ def channel_of(gpr: int, channel: int = 0) -> int:
     return FIRST_GPR + len(CHANNELS) * gpr + channel
 
 
+def name_of(number: int) -> str:
+    gpr, channel = divmod(number - FIRST_GPR, len(CHANNELS))
+    return f"T{gpr}.{CHANNELS[channel]}" if gpr >= 0 else "a result that was never computed"
+
+
 def vgpr(role: str, number: int, dwords: int = 1) -> Operand:
     return Operand(role, Kind.VGPR, number, dwords)
 

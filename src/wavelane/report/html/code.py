@@ -40,7 +40,8 @@ def code_data(profile: ProfileRecord, names: SourceNames, budget: int) -> Markup
         return each.pc in named, max(each.total_cycles, blamed[each.pc].total())
 
     def encode(most: int) -> bytes:
-        kept = sorted(heapq.nlargest(most, profile.by_instruction, key=rank), key=lambda each: each.pc)
+        chosen = {each.pc for each in heapq.nlargest(most, profile.by_instruction, key=rank)}
+        kept = [each for each in profile.by_instruction if each.pc in chosen]
         document = {
             "waveSize": profile.launch.wave_size,
             "waveCycles": profile.wave_cycles,
@@ -67,6 +68,7 @@ def _columns(kept: Sequence[InstructionProfile], order: Sequence[str], names: So
     """Columns deflate better than rows."""
     return {name: [getattr(each, name) for each in kept] for name in _COUNTS} | {
         "text": [clipped(each.text, _LONGEST_ROW) for each in kept],
+        "bundle": [each.bundle and clipped(each.bundle.summary, _LONGEST_ROW) for each in kept],
         "unit": [clipped(each.unit) for each in kept],
         "file": [each.place and names.numbers[each.place.file] for each in kept],
         "line": [each.place and each.place.line for each in kept],

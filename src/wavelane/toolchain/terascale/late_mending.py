@@ -12,9 +12,10 @@ _NARROW_VECTOR = re.compile(r"^  .*<\d+ x (?:i8|i16|half)>.*\b(?:poison|undef)\b
 _ARRAY = re.compile(r"^  (%\S+) = (alloca .*)", re.MULTILINE)
 _LIFETIME = re.compile(r"^  (?:tail )?call void @llvm\.lifetime\..*\n", re.MULTILINE)
 _ELEMENT = re.compile(
-    r"^  (?P<result>%\S+) = (?P<action>extract|insert)element (?P<type><(?P<length>\d+) x (?P<element>[^>]+)>) "
-    r"(?P<vector><.*>|splat \(.*?\)|[^,\n]+)(?:, (?P<value>.*))?, (?P<index_type>i\d+) (?P<index>%[^,\n]+)"
-    r"(?P<place>, !dbg !\d+|)$",
+    r"^  (?P<result>%\S+) = (?P<action>extract|insert)element "
+    r"(?P<type><(?P<length>\d+) x (?P<element>[^>]+)>) "
+    r"(?P<vector><.*>|splat \(.*?\)|[^,\n]+)(?:, (?P<value>.*))?, "
+    r"(?P<index_type>i\d+) (?P<index>%[^,\n]+)(?P<place>, !dbg !\d+|)$",
     re.MULTILINE,
 )
 

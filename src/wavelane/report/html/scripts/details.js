@@ -25,6 +25,7 @@ function factsOf(program, instruction) {
   const facts = [
     `Executed ${counted(instruction.issues, "time")}` +
       (active_lanes ? `, with ${mean(active_lanes)} of ${program.waveSize} lanes active` : ""),
+    instruction.bundle,
     busy && `Cycles of the ${instruction.unit}: ${mean(busy)} each time`,
     lds_conflicts && `Of those, lost to bank conflicts: ${mean(lds_conflicts)}`,
     cache_lines && `Cache lines: ${mean(cache_lines)}` + (fewest_lines ? `, for data that fits in ${mean(fewest_lines)}` : ""),
