@@ -211,13 +211,16 @@ def _float_arithmetic() -> Iterator[Operation]:
         floats=Floats.COMPUTES,
         needs=Has.GCN,
     )
+    rounded = (f"__builtin_{name}{{suffix}}({{a}})" for name in ("trunc", "round"))
+    yield from _rows(FLOATS, *rounded, floats=Floats.COMPUTES)
+    # For TeraScale, LLVM 22 turns ldexp into a product with a constant that may be denormal.
     yield from _rows(
         FLOATS,
-        *(f"__builtin_{name}{{suffix}}({{a}})" for name in ("trunc", "round")),
         "__builtin_ldexp{suffix}({a}, {b:i8})",
         "__builtin_ldexp{suffix}({a}, {b:i32})",
         "MANTISSA({suffix}, {a})",
         floats=Floats.COMPUTES,
+        needs=Has.GCN,
     )
     whole = [f"__builtin_{name}{{suffix}}({{a}})" for name in ("floor", "ceil", "rint")]
     yield from _rows([F16, F32], *whole, floats=Floats.COMPUTES)

@@ -40,7 +40,7 @@ def _behind_unknown_zero(array: re.Match[str]) -> str:
     return (
         f"  {own} = {array[2]}\n"
         f"  {own}.groups = call i32 @{_GROUP_COUNT}()\n"
-        f"  {own}.zero = lshr i32 {own}.groups, 31\n"
+        f"  {own}.zero = ashr i32 {own}.groups, 31\n"
         f"  {array[1]} = getelementptr i8, ptr addrspace(5) {own}, i32 {own}.zero"
     )
 
