@@ -92,7 +92,7 @@ def near(expected, within=0.05):
 def test_every_block_is_a_command_or_an_excerpt_of_source(page):
     fences = re.findall(r"^```(.*)", page.read_text("utf-8"), re.MULTILINE)
     assert set(fences[::2]) <= {"console", "cpp"}
-    assert len(commands_of(page)) == fences.count("console") == (15 if page is TOUR else 10)
+    assert len(commands_of(page)) == fences.count("console") == (16 if page is TOUR else 10)
 
 
 @pytest.mark.parametrize("command", SHOWN)
@@ -312,3 +312,10 @@ def test_integer_work_costs_an_sm_less_than_half_of_what_it_costs_rdna():
     rdna, sm = (column("integer_pipe", f"cycles on {chip}") for chip in ("rx5700xt", "sm-turing"))
     assert sm["0"] == near(16 * 32 / 64, within=0.1)  # 16 multiply-adds of a wave on 64 lanes
     assert sm["4"] - sm["0"] < (rdna["4"] - rdna["0"]) / 2
+
+
+def test_a_chain_leaves_three_of_vliw4s_slots_idle_and_four_chains_draw_level_with_gcn():
+    terascale, gcn = (column("slots", f"ALUs at work on {chip}") for chip in ("hd6970", "hd7970"))
+    assert gcn == near({"1": 64, "2": 64, "4": 64})
+    assert terascale == near({"1": 16, "2": 32, "4": 64}, within=0.08)
+    assert column("slots", "slots filled") == near({"1": 1, "2": 2, "4": 4}, within=0.08)

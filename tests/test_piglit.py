@@ -11,6 +11,7 @@ from tools.piglit.programs import FOLDER_VARIABLE, default_folder, find_files
 from tools.piglit.running import Outcome, Verdict, run_file
 
 QUICK = {
+    "cayman": ["global-offset", "builtin/atomic/atomic_cmpxchg-local", "vload/vload-char-global"],
     "gfx600": ["global-offset", "local-memory", "scalar-arithmetic-long"],
     "gfx803": ["calls", "load-hi16", "builtin/atomic/atomic_cmpxchg-local"],
     "gfx942": ["get-local-id", "vector-arithmetic-float4", "store/store-char16-local"],

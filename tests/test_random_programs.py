@@ -21,7 +21,7 @@ from tools.random_programs.layout import Shape
 from tools.random_programs.miscompilations import Miscompilation, known_miscompilations
 from tools.random_programs.program import Program, generate
 from tools.random_programs.sweep import Outcome, sweep
-from wavelane.isa.targets import TARGETS
+from wavelane.isa.targets import ALL_TARGETS, TARGETS
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the host's side is built as an ELF library")
 
@@ -140,6 +140,10 @@ def test_every_other_target_agrees_with_the_host(few_outcomes, target, tmp_path)
     assert_all_agree([each for each in few_outcomes if each.unit.target == target], FEW_SEEDS, tmp_path)
 
 
+def test_cayman_agrees_with_the_host(tmp_path):
+    assert_all_agree(list(sweep([wl.Gpu("hd6970")], range(12))), range(12), tmp_path)
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("chip", CHIPS)
 def test_regions_agree_with_the_host(chip):
@@ -170,7 +174,7 @@ def test_the_quick_set_has_what_no_mnemonic_shows():
 
 
 def test_every_target_has_a_dialect():
-    assert FAMILIES.keys() == TARGETS.keys()
+    assert FAMILIES.keys() == ALL_TARGETS.keys()
 
 
 def test_programs_have_no_undefined_behaviour():

@@ -86,6 +86,7 @@ def test_spelling_does_not_matter(spelling, name):
 @pytest.mark.parametrize(
     ("name", "lanes_per_cu", "tflops"),
     [
+        ("hd6970", 64, 2.70),
         ("hd7970", 64, 3.79),
         ("r9-nano", 64, 8.19),
         ("mi50", 64, 13.25),
@@ -116,7 +117,7 @@ def test_limits():
     [
         ("MI300Z", "did you mean 'mi300"),
         ("gfx924", "did you mean 'gfx9"),
-        ("", "choose from hd7970"),
+        ("", "choose from hd6970"),
         ("absent.toml", "absent.toml: no such chip file"),
         ("x" * 5000, "unknown chip"),
         ("nul\0.toml", "no such chip file"),
@@ -127,11 +128,6 @@ def test_limits():
 def test_unknown_chips(name, message):
     with pytest.raises(InputError, match=message):
         load_chip(name)
-
-
-def test_terascale_is_unsupported():
-    with pytest.raises(Unsupported, match="TeraScale"):
-        load_chip("HD 6970")
 
 
 def test_overrides():

@@ -64,7 +64,9 @@ _POINTS: dict[str, list[Point]] = {
 }
 _POINTS_OF = {benchmark: points for names, points in _POINTS.items() for benchmark in names.split()}
 # There the width decides how many slots are filled. LLVM compiles no doubles for it.
-_POINTS_WITH_BUNDLES = dict.fromkeys(("mad_fp32", "mad_int32", "global_read"), _along("width", 1, 2, 4, 8, 16))
+_POINTS_WITH_BUNDLES = dict.fromkeys(
+    ("mad_fp32", "mad_int32", "global_read"), _along("width", 1, 2, 4, 8, 16)
+)
 
 
 def select(rows: list[Row]) -> list[Row]:

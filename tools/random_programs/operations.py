@@ -200,7 +200,7 @@ def _float_arithmetic() -> Iterator[Operation]:
     signs = ("NEG({a})", "ABS({a})", "COPYSIGN({a}, {b})")
     yield from _rows([*FLOATS, F16X2], *signs)
     # LLVM 22 negates a pair of floats with v_pk_add_f32, which does not keep a NaN's bits.
-    yield from _rows([F32X2], *signs, floats=Floats.COMPUTES)
+    yield from _rows([F32X2], *signs[:2], "COPYSIGN({a}, canonical_f32x2({b}))", floats=Floats.COMPUTES)
     yield from _rows(every, "{a} / {b}", floats=Floats.COMPUTES, needs=Has.GCN)
     yield from _rows(
         FLOATS,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from wavelane.chips.chip import Chip
 from wavelane.errors import InputError
+from wavelane.isa import Feature
 from wavelane.occupancy import Usage
 
 _REGISTER_BYTES = 4
@@ -89,11 +90,13 @@ class Placement:
 def waves_per_simd(chip: Chip, wave_size: int, vgprs: int, sgprs: int) -> dict[Limiter, int]:
     """How many such waves each of a SIMD's own resources holds."""
     simd = chip.hardware.simd
-    return {
+    waves = {
         Limiter.WAVE_SLOTS: simd.wave_slots,
         Limiter.VGPRS: simd.vgpr_file // vgpr_bytes(chip, wave_size, vgprs),
-        Limiter.SGPRS: simd.sgprs // sgprs_taken(chip, sgprs),
     }
+    if not chip.target.has(Feature.CLAUSES):  # TeraScale has no SGPRs
+        waves[Limiter.SGPRS] = simd.sgprs // sgprs_taken(chip, sgprs)
+    return waves
 
 
 def vgpr_bytes(chip: Chip, wave_size: int, vgprs: int) -> int:

@@ -144,9 +144,7 @@ class CheckedLaunch:
                 "stale reads in waves that synchronise; check a smaller launch"
             )
         if _tables[self._launch.dispatch.program].misses_stale_reads:
-            notes.append(
-                f"{self._name} may read what it stored; on TeraScale, stale reads are not checked"
-            )
+            notes.append(f"{self._name} may read what it stored; on TeraScale, stale reads are not checked")
         if checker.report_count == MOST_REPORTS:
             notes.append(f"only the first {MOST_REPORTS:,} places with findings were kept")
         return notes

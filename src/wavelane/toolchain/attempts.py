@@ -140,7 +140,7 @@ def _terascale(request: Request, workspace: Workspace) -> Iterator[Attempt]:
             "-Wno-error=incompatible-pointer-types",
             *_source_flags(request),
         ),
-        *("-fforce-enable-int128", f"-isystem{INCLUDE}"),
+        *("-fforce-enable-int128", f"-isystem{INCLUDE}", "-Xclang", "-fdenormal-fp-math-f32=preserve-sign"),
     ]
     with_types = [*device, *_prelude(request, workspace, INCLUDE / "opencl/language.h")]
     functions = opencl.functions_header(_preprocess(with_types, request, workspace), is_terascale=True)

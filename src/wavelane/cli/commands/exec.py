@@ -60,6 +60,7 @@ def execute_program(
     from wavelane.cli.outputs import check_outputs
     from wavelane.frontends import programs
     from wavelane.frontends.hip import environment
+    from wavelane.isa import Feature
 
     if sys.platform != "linux":
         raise Unsupported("`wavelane exec` needs Linux")
@@ -78,6 +79,8 @@ def execute_program(
     check_outputs(outputs, [], [*command, gpu, suppressions])
     overrides = dict(parse_pair(text, "--set", "KEY=VALUE") for text in settings or ())
     chip = load_chip(gpu, overrides)
+    if chip.target.has(Feature.CLAUSES):
+        raise Unsupported(f"{chip.name} runs no HIP, only OpenCL C")
     if chip.caveat:
         print(f"wavelane: {chip.caveat}", file=sys.stderr)
     with tempfile.TemporaryDirectory(prefix="wavelane-", ignore_cleanup_errors=True) as name:
