@@ -172,7 +172,7 @@ def test_bitcode_is_unsupported():
 @pytest.mark.parametrize(
     ("triple", "processor", "cause"),
     [
-        ("r600--", "cypress", "TeraScale"),
+        ("r600--", "cypress", "cypress"),
         ("amdgcn-mesa-mesa3d", "gfx900", "HSA"),
         ("amdgcn-amd-amdhsa", "gfx810", "gfx810"),
     ],

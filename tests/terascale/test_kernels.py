@@ -142,7 +142,7 @@ def test_four_gibibytes_of_addresses_last_for_any_number_of_buffers(gpu, compile
 
 
 def test_a_stray_store_is_a_fault(compiled):
-    with pytest.raises(wl.KernelFault, match="source.cl:1"):
+    with pytest.raises(wl.KernelFault, match=r"source\.cl:1"):
         compiled("kernel void k(global int* out) { out[1 << 22] = 7; }").run(1, 1, [np.zeros(4, np.int32)])
 
 

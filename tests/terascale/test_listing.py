@@ -26,7 +26,7 @@ LITERAL = re.compile(r"(?<![\w.\[(])-?(?:0x[0-9a-f]+|\d+)(?![\w.\]])(?:\(.*?\))?
 
 def llvm_slots(lines, literals):
     for line in lines:
-        name, _, operands = re.sub(r" \*| BS:\S+", "", line).strip(" ,").partition(" ")
+        name, _, operands = re.sub(r" \*|BS:\S+", "", line).strip(" ,").partition(" ")
         operands = re.sub(r"(T\d+\.\w) \(MASKED\)", "_", operands).replace(",PredicateBit (MASKED)", "")
         operands = re.sub(r"literal\.(.)", lambda found: literals["xyzw".index(found[1])], operands)
         operands = operands.replace("Pred,PredicateBit", "Pred").replace(" (MASKED)", "")
@@ -35,11 +35,8 @@ def llvm_slots(lines, literals):
 
 def llvm_listing(text):
     """Each instruction outside ALU clauses, and each bundle, as a list of the words of its parts."""
-    code = (
-        line.strip()
-        for line in text.replace("LDS_CMPST*", "LDS_CMPST_RET * OQAP,").splitlines()
-        if line.startswith("\t")
-    )
+    text = text.replace("LDS_CMPST*", "LDS_CMPST_RET * OQAP,")
+    code = (line.strip() for line in text.splitlines() if line.startswith("\t"))
     lines = [line for line in code if not re.match(r"[.;]|PAD|\w+ clause", line)]
     bundle = []
     for line, *following in zip(lines, [*lines[1:], ""], [*lines[2:], "", ""], strict=True):
