@@ -12,14 +12,17 @@ if TYPE_CHECKING:
     from wavelane.report.comparison import compare
     from wavelane.runtime import (
         Buffer,
+        Bvh,
         Event,
         Gpu,
+        Image,
         Kernel,
         Local,
         Module,
         Operation,
         Profile,
         Queue,
+        Sampler,
         SparseBuffer,
         Timeline,
     )
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Buffer",
+    "Bvh",
     "CheckResult",
     "Debugger",
     "Error",
@@ -35,6 +39,7 @@ __all__ = [
     "Finding",
     "Gpu",
     "Hang",
+    "Image",
     "InputError",
     "Kernel",
     "KernelFault",
@@ -46,6 +51,7 @@ __all__ = [
     "Progress",
     "Queue",
     "RunResult",
+    "Sampler",
     "SparseBuffer",
     "SweepTable",
     "Timeline",

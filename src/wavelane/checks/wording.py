@@ -157,6 +157,8 @@ _SEPARATE_WAITS = {
     Queue.SCALAR: "s_wait_kmcnt {}",
     Queue.ASYNC: "s_wait_asynccnt {}",
     Queue.TENSOR: "s_wait_tensorcnt {}",
+    Queue.SAMPLES: "s_wait_samplecnt {}",
+    Queue.RAYS: "s_wait_bvhcnt {}",
 }
 
 

@@ -18,6 +18,25 @@ class Coalescer:
 
 
 @dataclass(frozen=True)
+class Texture:
+    """Of one CU, in a cycle."""
+
+    addresses: int = count(most=64)  # of texels that are loaded or stored
+    samples: int = count(most=64)
+    filter_bytes: int = count(most=16)  # a larger texel takes more passes of the filter
+    latency: int = cycles()  # after the cache's
+
+
+@dataclass(frozen=True)
+class Rays:
+    """Likewise."""
+
+    box_tests: int = count(most=1024)
+    triangle_tests: int = count(most=1024)
+    latency: int = cycles()
+
+
+@dataclass(frozen=True)
 class Tlb:
     entries: int = count(most=1024)  # of each CU's
     fragment: int = power_of_two(least=4096, most=1 << 30, is_size=True)  # that an entry covers

@@ -33,6 +33,8 @@ class Hardware:
     instruction_cache: memory_sections.InstructionCache
     scalar_cache: memory_sections.ScalarCache
     coalescer: memory_sections.Coalescer
+    texture: memory_sections.Texture
+    rays: memory_sections.Rays
     tlb: memory_sections.Tlb
     vector_cache: memory_sections.VectorCache
     array_cache: memory_sections.ArrayCache

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wavelane.cli.code_file import CodeFile, show_compiler_warnings
 from wavelane.cli.options import CodeOptions, LaunchOptions
@@ -13,12 +14,12 @@ from wavelane.cli.saving import Save, checked_saves
 from wavelane.errors import InputError
 from wavelane.launches.arguments import parse_arguments, type_name
 from wavelane.launches.arrays import ArrayPlan, check_total_size, fingerprint
-from wavelane.launches.kernels import check_count, only_kernel, type_mismatches
+from wavelane.launches.kernels import check_count, on_device, only_kernel, type_mismatches
 from wavelane.launches.spelling import parse_bytes, parse_count, parse_dimensions, parse_pair
 from wavelane.report.arrays import ArraySummary, summarise
 from wavelane.report.run import LaunchSummary
 from wavelane.results import Progress
-from wavelane.runtime import Gpu, Kernel, Module, Profile
+from wavelane.runtime import Gpu, Image, Kernel, Module, Profile
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Launch:
     keywords: dict[str, Any]  # for `Kernel.run`
     saves: list[Save]
     fingerprints: dict[int, bytes]  # of the arrays before the kernel ran, by argument
+
+    def contents(self, index: int) -> NDArray[Any]:
+        """Of an array or an image, as it is now."""
+        argument = self.args[index]
+        return argument.numpy() if isinstance(argument, Image) else np.asarray(argument)
 
     def summary(self, *, has_saved: bool = True) -> LaunchSummary:
         """With the arrays as they are now."""
@@ -57,7 +63,7 @@ class Launch:
         return replace(profile, warnings=[*type_mismatches(self.kernel, self.args), *profile.warnings])
 
     def _array_summary(self, index: int) -> ArraySummary:
-        array, parameters = self.args[index], self.kernel.parameters
+        array, parameters = self.contents(index), self.kernel.parameters
         return ArraySummary(
             argument=index,
             name=parameters[index].name if parameters else None,
@@ -87,11 +93,14 @@ def plan(options: LaunchOptions) -> Callable[[], Launch]:
     check_count(kernel, arguments)
 
     def make() -> Launch:
-        args = [each.make() if isinstance(each, ArrayPlan) else each for each in arguments]
+        args: list[Any] = [each.make() if isinstance(each, ArrayPlan) else each for each in arguments]
+        given = on_device(gpu, kernel, arguments, args)
         fingerprints = {
-            index: fingerprint(each) for index, each in enumerate(args) if isinstance(each, np.ndarray)
+            index: fingerprint(args[index])
+            for index, each in enumerate(given)
+            if isinstance(each, np.ndarray | Image)
         }
-        return Launch(gpu, module, kernel, groups, group_size, args, keywords, saves, fingerprints)
+        return Launch(gpu, module, kernel, groups, group_size, given, keywords, saves, fingerprints)
 
     return make
 

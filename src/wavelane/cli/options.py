@@ -67,14 +67,16 @@ class LaunchOptions(CodeOptions):
         option(
             "--arg",
             "VALUE",
-            "One for each parameter: 2, f32:2, null, local:BYTES, a .npy file, or zeros, ones, arange or "
+            "One for each parameter: 2, f32:2, null, local:BYTES, sampler:OPTIONS, a .npy or .png file, or zeros, ones, arange or "
             "random with a type and a shape, as in random:f16:256x256.",
         ),
     ] = None
     seed: Annotated[str | None, option("--seed", "N", "Fixes the random arrays; 0 by default.")] = None
     saves: Annotated[
         list[str] | None,
-        option("--save", "INDEX=PATH", "Afterwards, write an argument, counted from 0, as a .npy file."),
+        option(
+            "--save", "INDEX=PATH", "Afterwards, write an argument, counted from 0, as a .npy or .png file."
+        ),
     ] = None
     lds: Annotated[str | None, option("--lds", "BYTES", "Dynamic LDS for each group.")] = None
     stack: Annotated[str | None, option("--stack", "BYTES", "Each lane's stack for recursion.")] = None

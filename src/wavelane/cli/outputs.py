@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wavelane.cli.options import LaunchOptions
 from wavelane.errors import InputError
-from wavelane.launches.spelling import names_array_file, parse_pair
+from wavelane.launches.spelling import names_array_file, parse_pair, split_wrapper
 from wavelane.storage import replacing, writable_path, writing
 
 
@@ -19,7 +19,9 @@ def check_outputs(
     """`reports` has each option's path. Only `--save` may replace an input, and only an array."""
     code = [name for each in launches for name in (each.file, each.launch_file, each.gpu) if name]
     code += filter(None, other_inputs)
-    arrays = [text for each in launches for text in each.args or () if names_array_file(text)]
+    arrays = [
+        split_wrapper(text)[1] for each in launches for text in each.args or () if names_array_file(text)
+    ]
     saves = [parse_pair(text, "--save", "INDEX=PATH") for each in launches for text in each.saves or ()]
     taken: dict[Path, str] = {}
     for _, name in saves:

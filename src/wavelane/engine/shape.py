@@ -17,6 +17,8 @@ _VECTOR_UNITS = (Unit.VALU, Unit.TRANSCENDENTAL, Unit.MATRIX)
 _BANK_SIZE = 256
 # Which two bits of MODE's VGPR_MSB field extend the register number of each operand.
 _BANK_SHIFTS = {"vdst": 0, "src0": 2, "vaddr": 2, "src1": 4, "vdata": 4, "src2": 6, "vdata1": 6}
+# An Op has no room for so many scattered addresses of an image.
+_BEYOND_THE_FIELDS = frozenset(f"vaddr{index}" for index in range(6, 13))
 
 
 class Variant(NamedTuple):
@@ -56,7 +58,10 @@ class Site(NamedTuple):
     fields: tuple[int, ...]
 
 
-def field_count(kind: Kind, definition: Definition) -> int:
+def field_count(operand: Operand, definition: Definition) -> int:
+    kind = operand.kind
+    if operand.role in _BEYOND_THE_FIELDS:
+        return 0
     if kind is Kind.INTEGER:
         return 0 if definition.fixes_immediates else 1
     return {Kind.LITERAL: 1, Kind.LITERAL64: 2}.get(kind, int(kind in _REGISTERS))
@@ -84,11 +89,11 @@ def split(instruction: Instruction, target: Target, registers: RegisterFile, ban
     operands: list[Operand] = []
     fields: list[int] = []
     for operand in instruction.operands:
-        if count := field_count(operand.kind, definition):
-            value = int(operand.value)
-            if operand.kind in _REGISTERS:
-                value = _register_number(operand, registers, bank_of(instruction, operand, banks))
-            fields += _dwords(value, count)
+        value = operand.value
+        if operand.kind in _REGISTERS:
+            value = _register_number(operand, registers, bank_of(instruction, operand, banks))
+        if count := field_count(operand, definition):
+            fields += _dwords(int(value), count)
             operand = operand._replace(value=0, kind=Kind.VGPR if operand.kind is Kind.AGPR else operand.kind)
         operands.append(operand)
     fields += [instruction.modifiers.get(name, 0) & _DWORD_MASK for name in definition.offsets]

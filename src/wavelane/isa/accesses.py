@@ -47,6 +47,7 @@ _ALSO_WRITTEN = {
     "mode": r"s_(round_mode|denorm_mode|set_gpr_idx_o|set_vgpr_msb|setvskip)",
     "src0": r"v_swap|v_permlane\d+_swap",
     "vaddr": r"ds_bvh_stack",
+    **dict.fromkeys(("vaddr2", "vaddr3"), r"image_bvh(8|_dual)"),  # an instance transforms the ray
 }
 _DESTINATIONS = ("vdst", "sdst")
 _FILES = (Kind.VGPR, Kind.AGPR, Kind.SGPR)

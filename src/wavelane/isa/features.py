@@ -79,3 +79,14 @@ class Feature(Enum):
     SIGNED_LANE_OFFSETS = auto()  # the 32-bit offset beside a scalar base
     ATOMIC_ADD_FLUSHES = auto()  # global f32 atomic adds flush denormals
     D16_CLEARS_OTHER_HALF = auto()  # the effect of SRAM ECC, which these chips ship with
+
+    # Images and rays
+    IMAGES = auto()
+    IMAGE_SWIZZLE_MODES = auto()  # before, a descriptor has an index into the driver's table of tilings
+    IMAGE_DIMENSION_FIELD = auto()  # an instruction says how many coordinates it has
+    IMAGE_PITCH_IN_DEPTH = auto()
+    IMAGE_BYTE_FORMATS = auto()  # eight bits number them
+    LARGE_IMAGES = auto()  # 16 bits for the width and the height
+    RAYS = auto()
+    RAY_POINTER_FLAGS = auto()  # for culling; and a choice of ways to sort boxes
+    WIDE_RAY_NODES = auto()  # eight boxes or two triangles, and instances

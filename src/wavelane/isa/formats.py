@@ -1,5 +1,6 @@
-"""The element formats of typed buffers."""
+"""The element formats of typed buffers and images."""
 
+from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
@@ -12,9 +13,21 @@ DATA_FORMATS = (
 )
 
 
+class Number(IntEnum):
+    """As `nfmt` numbers them."""
+
+    UNORM = 0
+    SNORM = 1
+    USCALED = 2
+    SSCALED = 3
+    UINT = 4
+    SINT = 5
+    FLOAT = 7
+
+
 class BufferFormat(NamedTuple):
     data: str  # one of DATA_FORMATS
-    number: str  # UNORM, SNORM, USCALED, SSCALED, UINT, SINT or FLOAT
+    number: str  # UNORM, SNORM, USCALED, SSCALED, UINT, SINT or FLOAT; for an image also SRGB
 
 
 @cache

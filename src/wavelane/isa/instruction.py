@@ -28,6 +28,9 @@ class Unit(Enum):
     EXPORT = auto()
 
 
+ACCESS_UNITS = (Unit.SMEM, Unit.LDS, Unit.VMEM, Unit.IMAGE)
+
+
 class Counter(Enum):
     """A wait counter. A target has either the first three or the next six."""
 

@@ -7,7 +7,7 @@ from functools import cache
 from wavelane.isa.dialect import load_dialect
 from wavelane.isa.features import Feature
 from wavelane.isa.forms import Form
-from wavelane.isa.instruction import Counter, Instruction, Unit
+from wavelane.isa.instruction import ACCESS_UNITS, Counter, Instruction, Unit
 from wavelane.isa.targets import Target
 
 # The first pattern that matches the start of the mnemonic decides.
@@ -39,7 +39,7 @@ _EVENTS = {
     r".*_(store|atomic)|global_wb": "store",
     r"": "load",
 }
-_COUNTED_UNITS = (Unit.SMEM, Unit.LDS, Unit.VMEM, Unit.IMAGE, Unit.EXPORT)
+_COUNTED_UNITS = (*ACCESS_UNITS, Unit.EXPORT)
 _COUNTED_BY_SEQUENCER = ("s_sendmsg", "s_get_barrier_state", "s_barrier_signal_isfirst", "s_barrier_leave")
 _COMBINED_COUNT = 63
 

@@ -1,6 +1,7 @@
 """What each `--arg` stands for."""
 
 import contextlib
+import dataclasses
 import math
 import re
 import reprlib
@@ -13,10 +14,11 @@ import numpy as np
 from wavelane.errors import InputError, unknown_name
 from wavelane.launches import arrays
 from wavelane.launches.arrays import ArrayPlan
-from wavelane.launches.spelling import names_array_file, parse_bytes, parse_number
-from wavelane.runtime import Local
+from wavelane.launches.objects import maker_of, sampler_called
+from wavelane.launches.spelling import names_array_file, parse_bytes, parse_number, split_wrapper
+from wavelane.runtime import Local, Sampler
 
-Argument = ArrayPlan | Local | np.generic | int | float | None
+Argument = ArrayPlan | Local | Sampler | np.generic | int | float | None
 
 TYPES = {
     **{f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
@@ -27,7 +29,7 @@ TYPES = {
 }
 _MOST_DIMENSIONS = 32
 _SHAPE = re.compile(rf"0|[1-9][0-9]{{0,19}}(x[1-9][0-9]{{0,19}}){{0,{_MOST_DIMENSIONS - 1}}}")
-_FORMS = "a number, f32:2, null, local:BYTES, a .npy file, or an array such as zeros:f32:1024"
+_FORMS = "a number, f32:2, null, local:BYTES, sampler:OPTIONS, a .npy or .png file, or an array such as zeros:f32:1024"
 
 
 def parse_arguments(texts: Sequence[str], seed: int) -> list[Argument]:
@@ -53,6 +55,12 @@ def naming_argument(index: int) -> Iterator[None]:
 
 
 def _parse(text: str, seed: Sequence[int]) -> Argument:
+    wrapper, inner = split_wrapper(text)
+    if wrapper:
+        plan = _parse(inner, seed)
+        if not isinstance(plan, ArrayPlan) or plan.maker:
+            raise InputError(f"{wrapper} needs an array after it, not {reprlib.repr(inner)}")
+        return dataclasses.replace(plan, maker=maker_of(*wrapper.split(":")[:2]))
     if names_array_file(text):
         return arrays.from_file(Path(text))
     match [part.strip() for part in text.split(":")]:
@@ -60,6 +68,8 @@ def _parse(text: str, seed: Sequence[int]) -> Argument:
             return None
         case [word] if (number := parse_number(word)) is not None:
             return number
+        case ["sampler", *words] if len(words) < 2:
+            return sampler_called("".join(words))
         case ["local", size]:
             return Local(parse_bytes(size, "the size of a local"))
         case [pattern, element, shape] if pattern in arrays.PATTERNS:

@@ -1,4 +1,4 @@
-"""Array arguments: generated, or read from .npy files.
+"""Array arguments: generated, or read from .npy and PNG files.
 
 Large arrays are handled in pieces, which keeps Ctrl-C prompt and temporary memory small.
 """
@@ -17,6 +17,9 @@ from numpy.typing import NDArray
 
 from wavelane.chips import Chip
 from wavelane.errors import InputError
+from wavelane.launches.objects import Maker
+from wavelane.launches.pictures import read_picture
+from wavelane.launches.spelling import names_picture
 
 MOST_BYTES = 16 << 30  # in all arrays of a launch
 PATTERNS = ("zeros", "ones", "arange", "random")
@@ -32,6 +35,7 @@ class ArrayPlan:
     dtype: np.dtype[Any]
     # Asked for consecutive ranges of the flattened array. None leaves it zero.
     values: Callable[[slice], Any] | None
+    maker: Maker | None = None  # of the object that the kernel gets in its place
 
     @property
     def nbytes(self) -> int:
@@ -78,6 +82,9 @@ def _random_values(dtype: np.dtype[Any], seed: Sequence[int]) -> Callable[[slice
 
 def from_file(path: Path) -> ArrayPlan:
     """In C order and the host's byte order, whatever the file has."""
+    if names_picture(path.name):
+        pixels = read_picture(path)
+        return ArrayPlan(pixels.shape, pixels.dtype, pixels.reshape(-1).__getitem__)
     stored = _mapped(path)
     if stored.dtype.kind not in "biufcV":
         raise InputError(f"{path}: holds {stored.dtype}, not numbers")

@@ -1,14 +1,20 @@
 """Chooses a launch's kernel, and holds its arguments against its parameters."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from wavelane.binary import ParameterKind
 from wavelane.errors import InputError
-from wavelane.launches.arguments import type_name
-from wavelane.runtime import Kernel, Module
+from wavelane.launches.arguments import naming_argument, type_name
+from wavelane.launches.arrays import ArrayPlan
+from wavelane.launches.objects import maker_of
+from wavelane.runtime import Gpu, Kernel, Module
+from wavelane.runtime.images.image import declared_kind
 
 _MOST_KERNELS_LISTED = 12
 _POINTER_TO_SCALAR = re.compile(r"(?:(?:const|volatile|unsigned) )*u?(float|double|half|int)(?: const)? ?\*")
@@ -34,6 +40,21 @@ def check_count(kernel: Kernel, arguments: Sequence[object]) -> None:
             f"{kernel.name}({', '.join(declared)}) takes {len(parameters)} "
             f"argument{'s' * (len(parameters) != 1)}, but got {len(arguments)}; give one --arg for each"
         )
+
+
+def on_device(gpu: Gpu, kernel: Kernel, planned: Sequence[object], values: Sequence[Any]) -> list[Any]:
+    """An array becomes an image or a tree where its plan says so, or where the kernel takes an image."""
+    args = list(values)
+    for index, (plan, parameter) in enumerate(itertools.zip_longest(planned, kernel.parameters or ())):
+        maker = plan.maker if isinstance(plan, ArrayPlan) else None
+        if parameter and parameter.kind is ParameterKind.IMAGE:
+            maker = maker or maker_of("image", "")
+        if maker and isinstance(args[index], np.ndarray):
+            with naming_argument(index):
+                args[index] = maker(
+                    gpu, args[index], declared_kind(parameter.type_name if parameter else None)
+                )
+    return args
 
 
 def type_mismatches(kernel: Kernel, args: Sequence[object]) -> Iterator[str]:

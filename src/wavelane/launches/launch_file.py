@@ -12,7 +12,7 @@ import pydantic
 from pydantic import Field
 
 from wavelane.errors import InputError, Unsupported, unknown_name
-from wavelane.launches.spelling import names_array_file
+from wavelane.launches.spelling import names_array_file, split_wrapper
 from wavelane.storage import decode_text, read_input
 
 FORMAT = 1
@@ -92,8 +92,10 @@ def _as_options(launch: _LaunchFile, folder: Path) -> dict[str, Any]:
     options["file"] = _located(launch.file, folder)
     if launch.gpu and (launch.gpu.endswith(".toml") or re.search(r"[/\\]", launch.gpu)):
         options["gpu"] = _located(launch.gpu, folder)
-    texts = map(_spelled, launch.args)
-    options["args"] = [_located(text, folder) if names_array_file(text) else text for text in texts]
+    options["args"] = [
+        wrapper + (_located(text, folder) if names_array_file(text) else text)
+        for wrapper, text in map(split_wrapper, map(_spelled, launch.args))
+    ]
     options["compiler_options"] = list(_with_located_includes(launch.options, folder))
     options["settings"] = list(_dotted(launch.set))
     return options

@@ -12,7 +12,18 @@ _TRUTHS = {"true": True, "false": False}
 
 
 def names_array_file(text: str) -> bool:
-    return text.lower().endswith(".npy")
+    return text.lower().endswith((".npy", ".png"))
+
+
+def names_picture(text: str) -> bool:
+    return text.lower().endswith(".png")
+
+
+def split_wrapper(text: str) -> tuple[str, str]:
+    """An array can have `image:OPTIONS:`, `bvh:` or `bvh8:` before it."""
+    wrapper = re.match(r"image:[\w+ ]*:|bvh8?:|", text)
+    assert wrapper
+    return wrapper[0], text[wrapper.end() :]
 
 
 def parse_number(text: str) -> int | float | None:

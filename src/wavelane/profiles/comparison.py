@@ -20,9 +20,13 @@ _MOST_CHANGES = 8  # for each entry
 Kind = Literal["seconds", "ratio", "share", "bytes", "count", "text"]
 
 # Generations divide their wait counters differently, so a wait is named after the access that it was for.
-_WAITS_BY_UNIT = {"vector cache": "vector memory", "LDS": "LDS", "scalar memory": "scalar memory"}
+_WAITS_BY_UNIT = {
+    **dict.fromkeys(("vector cache", "texture unit", "ray accelerator"), "vector memory"),
+    "LDS": "LDS",
+    "scalar memory": "scalar memory",
+}
 _WAITS_BY_COUNTER = {
-    **dict.fromkeys(("vmcnt", "vscnt", "loadcnt", "storecnt"), "vector memory"),
+    **dict.fromkeys(("vmcnt", "vscnt", "loadcnt", "storecnt", "samplecnt", "bvhcnt"), "vector memory"),
     "dscnt": "LDS",
     "kmcnt": "scalar memory",
 }

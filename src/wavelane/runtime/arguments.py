@@ -13,11 +13,18 @@ import numpy as np
 from wavelane.binary import KernelInfo, Parameter, ParameterKind
 from wavelane.engine.state import round_up
 from wavelane.errors import InputError, Unsupported
+from wavelane.runtime.bvh import Bvh
 from wavelane.runtime.host_arrays import HostArray, inspect_array, is_array, require_plain_data
+from wavelane.runtime.images import Image, Sampler
+from wavelane.runtime.images.image import declared_kind
 from wavelane.runtime.memory import Buffer, DeviceMemory
 
 _WIDEST_ALIGNMENT = 8
 _LOCAL_ALIGNMENT = 16
+_DESCRIBED: dict[ParameterKind, tuple[type[Any], str]] = {
+    ParameterKind.IMAGE: (Image, "an image, which takes gpu.image(array)"),
+    ParameterKind.SAMPLER: (Sampler, "a sampler, which takes a wl.Sampler"),
+}
 # The commonest numbers, which are quicker to convert without NumPy.
 _INTEGERS = {
     name: struct.Struct(f"<{code}")
@@ -85,7 +92,7 @@ def _guessed_parameters(
     """Without metadata, each argument goes where a C struct would have it."""
     parameters, end = [], 0
     for value in values:
-        is_pointer = value is None or isinstance(value, Buffer) or is_array(value)
+        is_pointer = value is None or isinstance(value, Buffer | Bvh | Image | Sampler) or is_array(value)
         size = pointer_bytes if is_pointer else len(_raw_bytes(value) or b"    ")
         alignment = (
             value.dtype.alignment if isinstance(value, np.generic) else math.gcd(size, _WIDEST_ALIGNMENT)
@@ -120,12 +127,12 @@ def _encode(
         raise InputError("is not a `local` pointer; give dynamic LDS as lds=")
     if (raw := _raw_bytes(value)) is not None:
         return raw
+    if isinstance(value, Image | Sampler) or parameter.kind in _DESCRIBED:
+        return _point_at_descriptor(parameter, value, _label(index, parameter), arguments, memory)
     if parameter.kind is ParameterKind.VALUE:
         return _by_value(parameter, value)
     if parameter.kind is not ParameterKind.POINTER:
-        raise Unsupported(
-            f"{_label(index, parameter)} is an image, a sampler, a pipe or a queue, which cannot be passed"
-        )
+        raise Unsupported(f"{_label(index, parameter)} is a pipe or a queue, which cannot be passed")
     if value is None or (isinstance(value, int) and not isinstance(value, bool)):
         return _number_as(value or 0, f"uint{8 * memory.space.pointer_bytes}")
     array = _array_of(value, memory)
@@ -139,7 +146,23 @@ def _point_at(array: HostArray, label: str, arguments: Arguments, memory: Device
     return memory.address_of(array).to_bytes(memory.space.pointer_bytes, "little")
 
 
+def _point_at_descriptor(
+    parameter: Parameter, value: Any, label: str, arguments: Arguments, memory: DeviceMemory
+) -> bytes:
+    expected, advice = _DESCRIBED.get(parameter.kind, (type(value), ""))
+    if not isinstance(value, expected):
+        raise InputError(f"is {advice}, not {type(value).__name__}")
+    if isinstance(value, Sampler):
+        return _point_at(inspect_array(value.descriptor(memory.target)), label, arguments, memory)
+    if declared_kind(parameter.type_name) not in (None, value.kind):
+        raise InputError(f"is an {parameter.type_name}, and the image is {value.kind}")
+    arguments.arrays[label] = _array_of(value.buffer, memory)
+    return _point_at(inspect_array(value.descriptor), f"the descriptor of {label}", arguments, memory)
+
+
 def _array_of(value: Any, memory: DeviceMemory) -> HostArray:
+    if isinstance(value, Bvh):
+        value = value.buffer
     if not isinstance(value, Buffer):
         return inspect_array(value)
     if value.memory is not memory:

@@ -13,6 +13,7 @@ from wavelane.engine.state import Context, Direction, Incident, Mishap, Status
 from wavelane.errors import Error, Hang, KernelFault, Unsupported
 from wavelane.runtime.loaded_code import LoadedCode
 from wavelane.runtime.printing import Assertion
+from wavelane.semantics.refusals import REFUSALS
 from wavelane.semantics.wave import SCRATCH_ADDRESS, Space, Stop
 
 _NEAR = 1 << 31
@@ -107,6 +108,11 @@ class Diagnosis:
             return KernelFault(
                 f"{name} {self._access(incident)}{misaligned}{place}, lane {incident.lane}{at}", pc, "access"
             )
+        if context.stop_reason == Stop.REFUSED:
+            kind, words = REFUSALS[context.stop_detail].value
+            if kind is Unsupported:
+                return Unsupported(f"{name} {words}, which is not implemented{at}")
+            return KernelFault(f"{name} {words}{place}{at}", pc)
         if context.stop_reason == Stop.UNSUPPORTED_VALUE:
             return Unsupported(
                 f"{name} uses the value {context.stop_detail:#x} in a way that is not implemented{at}"

@@ -12,7 +12,9 @@ from wavelane.binary import load_code_objects
 from wavelane.chips import Chip, load_chip
 from wavelane.errors import InputError, unknown_name
 from wavelane.runtime.arguments import whole_number
+from wavelane.runtime.bvh import Bvh, bvh_of
 from wavelane.runtime.host_arrays import inspect_array
+from wavelane.runtime.images import Image, image_of, unset_image
 from wavelane.runtime.launch import Device
 from wavelane.runtime.memory import Buffer, DeviceMemory
 from wavelane.runtime.module import Module
@@ -108,6 +110,49 @@ class Gpu:
         buffer = self.alloc(values.shape, dtype, memory=memory)
         buffer.initialise(values)
         return buffer
+
+    def image(
+        self,
+        array: ArrayLike,
+        kind: str | None = None,
+        *,
+        normalized: bool | None = None,
+        srgb: bool = False,
+        order: str | None = None,
+        mipmaps: bool | Sequence[ArrayLike] = False,
+        tiled: bool = True,
+    ) -> Image:
+        """A copy of an array, whose last axis may be its channels, for the texture units.
+
+        `kind` is "1d", "2d", "3d", "1d_array", "2d_array", "1d_buffer" or "cube". Integers of 8 and 16 bits
+        read as floats up to 1, unless `normalized` is False. `mipmaps` are the smaller levels, or True to
+        compute them.
+        """
+        options = {"normalized": normalized, "srgb": srgb, "order": order, "tiled": tiled}
+        return image_of(self._memory, self.chip, array, kind, mipmaps=mipmaps, **options)
+
+    def alloc_image(
+        self,
+        shape: int | Sequence[int],
+        dtype: DTypeLike,
+        kind: str | None = None,
+        *,
+        normalized: bool | None = None,
+        srgb: bool = False,
+        order: str | None = None,
+        levels: int | None = 1,
+        tiled: bool = True,
+    ) -> Image:
+        """Its texels are not defined. With `levels` None, it has all down to one texel."""
+        options: dict[str, Any] = {"normalized": normalized, "srgb": srgb, "order": order}
+        return unset_image(self._memory, self.chip, shape, dtype, kind, levels=levels, tiled=tiled, **options)
+
+    def bvh(self, vertices: ArrayLike, triangles: ArrayLike | None = None, *, width: int = 4) -> Bvh:
+        """A tree over a mesh, for the ray accelerators. `width` 8 gives RDNA 4's compressed nodes.
+
+        `triangles` has three indices into `vertices` in each row. Without it, each three vertices are one.
+        """
+        return bvh_of(self._memory, vertices, triangles, width)
 
     def queue(
         self, priority: str = "normal", *, cus: Iterable[int] | None = None, name: str | None = None

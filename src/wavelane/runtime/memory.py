@@ -63,6 +63,7 @@ class DeviceMemory:
     """Memory stays mapped for as long as its owner lives on the host."""
 
     def __init__(self, chip: Chip) -> None:
+        self.target = chip.target
         self.space = NarrowAddressSpace() if chip.target.has(Feature.NARROW_ADDRESSES) else AddressSpace()
         self.lock = threading.RLock()
         self._capacity, self._allocated = chip.memory_bytes, 0
@@ -244,15 +245,23 @@ class Buffer:
 
     def numpy(self) -> NDArray[Any]:
         """A copy of the contents."""
-        with self.memory.lock:
-            self._touch_from_host()
-            return self._contents().copy()
+        with self.on_host() as contents:
+            return contents.copy()
 
     def write(self, array: ArrayLike) -> None:
         """Replace the contents. The values must be as many, and are converted if that keeps their kind."""
         with self.memory.lock:
             self._touch_from_host()
             self.initialise(array)
+
+    @contextlib.contextmanager
+    def on_host(self, *, writes: range | None = None) -> Iterator[NDArray[Any]]:
+        """The contents themselves. `writes` are the bytes that will be given a value."""
+        with self.memory.lock:
+            self._touch_from_host()
+            yield self._contents()
+            if writes and (unwritten := self.memory.mapping_of(self.host_array).unwritten):
+                unwritten.mark_written(writes.start, len(writes))
 
     def initialise(self, array: ArrayLike) -> None:
         """As `write`, for a new buffer, which no queued work can be using."""
@@ -264,7 +273,7 @@ class Buffer:
                     f"the buffer holds {contents.size:,} elements, and the array {values.size:,}"
                 )
             with self.memory.lock:
-                np.copyto(contents, _same_values(values, self.dtype).reshape(self.shape))
+                np.copyto(contents, same_values(values, self.dtype).reshape(self.shape))
                 self.memory.mapping_of(self.host_array).unwritten = None
         except (TypeError, ValueError) as error:
             raise InputError(f"cannot write that to a buffer of {self.dtype}: {error}") from None
@@ -295,7 +304,7 @@ class Buffer:
         return self._array
 
 
-def _same_values(values: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+def same_values(values: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
     if values.dtype.kind in "iu" and dtype.kind in "iu":
         converted = values.astype(dtype)
         if not np.array_equal(converted, values):

@@ -102,11 +102,13 @@ def _instruction(
     return InstructionProfile(
         pc=pc,
         text=reading.instruction.text,
-        unit=_OTHER_UNITS.get(reading.kind) or (SIMD_UNITS | CU_UNITS).get(reading.resource, "control"),
+        unit=reading.image_unit
+        or _OTHER_UNITS.get(reading.kind)
+        or (SIMD_UNITS | CU_UNITS).get(reading.resource, "control"),
         place=code.sources.place_of(pc),
         issues=reading.issues,
         active_lanes=reading.lanes,
-        busy=reading.busy,
+        busy=reading.image_cycles or reading.busy,
         lds_conflicts=reading.conflicts,
         cache_lines=reading.lines,
         fewest_lines=reading.fewest_lines,

@@ -106,6 +106,7 @@ class Stop(IntEnum):
     REGISTER_INDEX = 4
     UNSUPPORTED_VALUE = 5  # the operands ask for something that is not implemented
     UNEQUAL_COPIES = 6  # lanes that must repeat the operands of others do not
+    REFUSED = 7  # one of `refusals.REFUSALS`
 
 
 Deliver = Callable[[Lanes, Sequence[U32]], None]

@@ -13,7 +13,7 @@ from wavelane.chips import Chip
 from wavelane.errors import Error, InputError
 from wavelane.launches.arguments import parse_argument
 from wavelane.launches.arrays import ArrayPlan, check_total_size
-from wavelane.launches.kernels import check_count, type_mismatches
+from wavelane.launches.kernels import check_count, on_device, type_mismatches
 from wavelane.runtime import Gpu, Profile
 from wavelane.sweeps.axes import Cell
 
@@ -78,6 +78,7 @@ def _profile(job: Job, values: Values) -> Profile:
         id(each): each.copy() for each in planned if isinstance(each, np.ndarray)
     }  # one given twice stays one
     args = [each.make() if isinstance(each, ArrayPlan) else copies.get(id(each), each) for each in planned]
+    args = on_device(gpu, kernel, planned, args)
     profile = kernel.profile(job.groups, job.group_size, args, trace_cus=(), **job.keywords)
     return dataclasses.replace(profile, warnings=[*type_mismatches(kernel, args), *profile.warnings])
 

@@ -14,7 +14,7 @@ from wavelane.launches.arrays import ArrayPlan
 from wavelane.launches.kernels import only_kernel
 from wavelane.launches.spelling import names_array_file, parse_bytes, parse_dimensions
 from wavelane.report.quantities import used_dimensions
-from wavelane.runtime import Buffer, Gpu
+from wavelane.runtime import Buffer, Bvh, Gpu, Image
 from wavelane.storage import read_input
 from wavelane.sweeps.axes import Axes, Cell, Point
 from wavelane.sweeps.formulas import check_formulas, filled_in
@@ -142,7 +142,7 @@ def _shape_cell(lengths: Sequence[int]) -> Cell:
 
 
 def _value(index: int, given: Any) -> Any:
-    if isinstance(given, Buffer):
+    if isinstance(given, Buffer | Bvh | Image):
         with naming_argument(index):
             raise InputError("a buffer belongs to one Gpu; give the sweep a NumPy array")
     if isinstance(given, str):

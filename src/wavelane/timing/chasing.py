@@ -15,7 +15,7 @@ def chasing_loads(instructions: Sequence[Instruction]) -> set[int]:
     for instruction in _with_loops_repeated(instructions):
         depth = max((depths.get(each, 0) for each in instruction.reads if each.kind is Kind.VGPR), default=0)
         written = [each for each in instruction.writes if each.kind is Kind.VGPR]
-        if written and instruction.unit in (Unit.VMEM, Unit.LDS):
+        if written and instruction.unit in (Unit.VMEM, Unit.IMAGE, Unit.LDS):
             depth += 1
             if depth > _CHAIN:
                 found.add(instruction.address)

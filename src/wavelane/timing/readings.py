@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wavelane.isa import Instruction
+from wavelane.isa import Instruction, Unit
 from wavelane.native.columns import column
 from wavelane.native.structs import WORD_BYTES
 from wavelane.timing.hierarchy import TICKS
@@ -63,10 +63,17 @@ class Reading(NamedTuple):
     lines: int
     fewest_lines: int
     scatter_cycles: int
+    image_cycles: int
     l2_misses: int
     latency: int
     cycles: dict[str, int]
     causes: dict[int, int]  # cycles, by the address of what was waited for
+
+    @property
+    def image_unit(self) -> str | None:
+        if self.instruction.unit is not Unit.IMAGE:
+            return None
+        return "ray accelerator" if "_bvh" in self.instruction.mnemonic else "texture unit"
 
 
 class Extrapolation(NamedTuple):
@@ -177,6 +184,9 @@ class Readings:
             shares["LDS"] = self._busiest_lds_half() / (cus // machine.chip.hardware.cu.per_wgp) / self.cycles
         link_share = hierarchy.levels["vector_cache"].traffic.link_ticks / TICKS / cus / self.cycles
         shares["vector cache"] = max(shares["vector cache"], link_share)
+        for reading in self.instructions:
+            if unit := reading.image_unit:
+                shares[unit] = shares.get(unit, 0) + reading.image_cycles / cus / self.cycles
         # Memory goes on working until the last writes are out.
         ticks = (launch.drained_at - launch.first_start) * TICKS
         for key, name in CACHES.items():

@@ -109,6 +109,8 @@ def _opencl(request: Request, rocm: Rocm | None, workspace: Workspace) -> Iterat
     search_path = [f"-isystem{INCLUDE}", f"-isystem{INCLUDE / 'opencl/standard'}"]
     language = [*device, *search_path, *_prelude(request, workspace, INCLUDE / "opencl/language.h")]
     preprocessed = _preprocess(language, request, workspace)
+    if not request.target.has(Feature.IMAGES) and (function := opencl.image_function(preprocessed)):
+        raise Unsupported(f"{request.source.name} calls {function}, but {request.target.name} has no images")
 
     def with_functions(*, beside_library: bool) -> list[str]:
         header = workspace.write(".h", opencl.functions_header(preprocessed, beside_library=beside_library))

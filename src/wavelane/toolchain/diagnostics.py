@@ -21,7 +21,7 @@ _BEYOND = {
     ),
     "opencl": (
         rf"{_LIBRARY_SYMBOL}|{_UNDECLARED}"
-        r"'((?:read_image|write_image|get_image_|work_group_|sub_group_|amd_|enqueue_|ndrange_|get_fence)\w*)'"
+        r"'((?:work_group_|sub_group_|amd_|enqueue_|ndrange_|get_fence)\w*)'"
     ),
     "llvm": _LIBRARY_SYMBOL,
 }

@@ -50,15 +50,18 @@ _FAMILIES = {
     "(atomic_flag_clear)(?:_explicit)?": "__WL_EACH_SHARED_SPACE(__WL_CLEAR, {1})",
     "sub_group_(reduce|scan_(?:in|ex)clusive)_(add|min|max)": "__WL_SUB_GROUP_COLLECTIVE({0}, {1}, {2})",
 }
-# Libraries lack as_*, and their names for functions of generic pointers change between clang versions.
+# Libraries lack as_*, and their names for functions of generic pointers change between clang versions. Their
+# image functions do not count levels as OpenCL does, and know the descriptors of only some targets.
 _OURS_EVEN_WITH_A_LIBRARY = re.compile(
     r"(as_|vload|vstore|atomic_(?!work_item))\w+|fract|modf|sincos|frexp|remquo|lgamma_r|wait_group_events"
+    r"|(read|write|get)_image\w+"
 )
 # These are macros, which would spoil a source's own declaration of the same name.
 _MACROS = {"printf": "opencl/printf.h", "assert": "assert.h"}
 _AFTER_TERASCALE = re.compile(
-    r"printf|assert|\w*(double|sub_group)\w*|atomic_(fetch|exchange|compare|load|store|init|flag)\w*"
+    r"printf|assert|\w*(double|sub_group|_image)\w*|atomic_(fetch|exchange|compare|load|store|init|flag)\w*"
 )
+_IMAGES = re.compile(r"\b(?:image[123]d\w*|sampler)_t\b")
 _CALL = re.compile(r"\b([a-z]\w*)[\s)]*\(")
 
 
@@ -75,8 +78,15 @@ def functions_header(preprocessed: str, *, beside_library: bool = False, is_tera
         names = [name for name in names if _OURS_EVEN_WITH_A_LIBRARY.fullmatch(name)]
     else:
         lines.append("#include <opencl/work_items.h>")
+    lines += ["#include <opencl/images.h>"] * bool(_IMAGES.search(preprocessed) and not is_terascale)
     lines += dict.fromkeys(filter(None, map(_recipe, names)))
     return "\n".join(lines) + "\n"
+
+
+def image_function(preprocessed: str) -> str | None:
+    """One that the source calls."""
+    names = set(_CALL.findall(preprocessed)) & _names_with_own_recipe()
+    return min((name for name in names if "_image" in name), default=None)
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 #include "devices.h"
 #include "launches.h"
 #include "memory.h"
+#include "textures.h"
 
 int main(int count, char** names) {
   for (const Case& each : cases)

@@ -7,6 +7,7 @@ from wavelane.binary.control_flow import ControlFlow
 from wavelane.checks.describe.uses import LANE_EXCHANGE
 from wavelane.checks.records import Cache, Reach
 from wavelane.isa import Feature, Instruction, Kind, Operand, Register, Target, Unit
+from wavelane.isa.instruction import ACCESS_UNITS
 from wavelane.isa.operands import EXEC
 from wavelane.semantics.wave import Scope
 
@@ -19,8 +20,8 @@ _INVALIDATIONS = {
 }
 _WRITE_BACK = re.compile(r"buffer_wbl2|global_wb")
 _NAMES_ITS_SCOPE = re.compile(r"global_|buffer_(inv|wbl2)$")
-_LOAD = re.compile(r"(s_(buffer_)?|buffer_|global_|flat_|ds_)(load|read)")
-_LDS_ATOMIC = re.compile(r"ds_(?!(load|read|write|store)(2|_))|LDS_(?!.*(READ|WRITE))")
+_LOAD = re.compile(r"(s_(buffer_)?|buffer_|global_|flat_|ds_|image_)(load|read)")
+_LDS_ATOMIC = re.compile(r"ds_(?!(load|read|write|store|bvh)(2|_))|LDS_(?!.*(READ|WRITE))")
 _COMPARE_AND_SWAP = re.compile(r"cmpswap|cmpst|cmpxchg", re.IGNORECASE)
 _SWAP = re.compile(r"swap|cmpst|xchg", re.IGNORECASE)
 _SMALL_STORE = re.compile(r".*_(store|write)_(byte|short|dword|dwordx2|b8|b16|b32|b64)$")
@@ -92,9 +93,7 @@ def _registers(operands: list[Operand]) -> set[Register]:
 
 
 def _accesses_memory(instruction: Instruction, target: Target) -> bool:
-    is_memory = instruction.unit in (Unit.SMEM, Unit.LDS, Unit.VMEM) and not cache_control(
-        instruction, target
-    )
+    is_memory = instruction.unit in ACCESS_UNITS and not cache_control(instruction, target)
     return is_memory or instruction.mnemonic.startswith("s_barrier")
 
 

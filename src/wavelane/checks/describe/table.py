@@ -14,6 +14,7 @@ from wavelane.checks.records import Manner, Queue, Reach, Role, Step
 from wavelane.checks.records.steps import INDEXED_DESTINATION
 from wavelane.engine.program import Program
 from wavelane.isa import Counter, Feature, Instruction, Unit
+from wavelane.isa.instruction import ACCESS_UNITS
 from wavelane.isa.operands import EXEC, MODE
 from wavelane.native import Arena, Array, Refs
 
@@ -27,6 +28,8 @@ QUEUES_OF = {
     Counter.KM: [Queue.SCALAR],
     Counter.ASYNC: [Queue.ASYNC],
     Counter.TENSOR: [Queue.TENSOR],
+    Counter.SAMPLE: [Queue.SAMPLES],
+    Counter.BVH: [Queue.RAYS],
     Counter.EXP: [Queue.STORE_DATA],
 }
 _GROUP_BARRIER = (-1, 0xFFFF)
@@ -194,7 +197,7 @@ def _role_of(instruction: Instruction) -> Role:
         return Role.BARRIER
     if mnemonic.startswith("s_endpgm"):
         return Role.END
-    if instruction.unit in (Unit.SMEM, Unit.LDS, Unit.VMEM):
+    if instruction.unit in ACCESS_UNITS:
         return Role.MEMORY
     return Role.BRANCH if instruction.unit is Unit.BRANCH else Role.ARITHMETIC
 

@@ -14,13 +14,13 @@ from wavelane.checks.records.steps import (
 )
 from wavelane.engine.shape import RegisterFile, bank_of
 from wavelane.isa import Instruction, Kind, Operand, Register, Unit
+from wavelane.isa.instruction import ACCESS_UNITS
 from wavelane.isa.operands import EXEC, FLAT_SCRATCH, M0, SCC
 
 _BANK_SIZE = 256
 _LOW_HALF, _HIGH_HALF = 0xFFFF, 0xFFFF_0000
 _POSITIONS = {"src0": 1, "src1": 2, "src2": 4, "vdst": INDEXED_DESTINATION, "sdst": INDEXED_DESTINATION}
-_ADDRESSES = ("vaddr", "saddr", "sbase", "soffset", "srsrc", "vlds")
-_MEMORY_UNITS = (Unit.SMEM, Unit.LDS, Unit.VMEM)
+_ADDRESSES = ("vaddr", "saddr", "sbase", "soffset", "srsrc", "ssamp", "vlds")
 LANE_EXCHANGE = re.compile(r"ds_(swizzle|b?permute)")
 _OTHER_LANES = re.compile(
     rf"{LANE_EXCHANGE.pattern}|v_(read|write|perm|readfirst)lane|v_(mfma|smfmac|s?wm?mac?)"
@@ -81,6 +81,13 @@ def uses_of(instruction: Instruction, registers: RegisterFile, banks: int) -> Us
     return Uses(sorted(reads, key=lambda use: use.is_kept), writes)
 
 
+def _is_address(instruction: Instruction, operand: Operand) -> bool:
+    """A read with 16-bit coordinates may leave a half unset. Its twin tells whether that matters."""
+    has_halves = "a16" in instruction.modifiers or instruction.mnemonic.endswith("g16")
+    is_read = instruction.operands[0].role == "vdst"
+    return operand.role.startswith(_ADDRESSES) and not (has_halves and is_read and operand.kind is Kind.VGPR)
+
+
 def _bits(instruction: Instruction, operand: Operand) -> int:
     traits, mnemonic = _traits(instruction.mnemonic), instruction.mnemonic
     if operand.dwords == 1 and traits.loads_half and operand.role == "vdst":
@@ -111,7 +118,7 @@ def _vector_uses(instruction: Instruction, registers: RegisterFile, banks: int) 
     has_destination = (
         any(operand.role == "vdst" for operand in operands) and "swap_" not in instruction.mnemonic
     )
-    is_memory = instruction.unit in _MEMORY_UNITS and not traits.reads_other_lanes
+    is_memory = instruction.unit in ACCESS_UNITS and not traits.reads_other_lanes
     for operand in operands:
         first = FIRST_VGPR_ENTRY + int(operand.value) + _BANK_SIZE * bank_of(instruction, operand, banks)
         first += registers.first_agpr * (operand.kind is Kind.AGPR)
@@ -122,7 +129,7 @@ def _vector_uses(instruction: Instruction, registers: RegisterFile, banks: int) 
                 also_lanes=EVERY_LANE if traits.reads_other_lanes or moves_lanes else 0,
                 bits=_bits(instruction, operand),
                 spreads=_spreading_bits(instruction, operand, dword),
-                is_address=is_memory and operand.role in _ADDRESSES,
+                is_address=is_memory and _is_address(instruction, operand),
                 position=_POSITIONS.get(operand.role, 0),
             )
             written = use._replace(
@@ -130,6 +137,7 @@ def _vector_uses(instruction: Instruction, registers: RegisterFile, banks: int) 
             )
             if operand.role != "vdst":
                 is_written = register in instruction.writes and not (has_destination or use.is_address)
+                is_written |= "_bvh" in instruction.mnemonic and register in instruction.writes
                 yield Uses([use], [written] * is_written)
             elif register in instruction.reads and register not in sources and not is_memory:
                 yield Uses([use._replace(spreads=0)], [written])
@@ -154,7 +162,7 @@ def _entries(registers: Iterable[Register]) -> list[int]:
 def _scalar_uses(instruction: Instruction) -> Uses:
     operands = [operand for operand in instruction.operands if operand.kind is Kind.SGPR]
     sources = _named_by(operand for operand in operands if operand.role != "sdst")
-    is_memory = instruction.unit in _MEMORY_UNITS and not LANE_EXCHANGE.match(instruction.mnemonic)
+    is_memory = instruction.unit in ACCESS_UNITS and not LANE_EXCHANGE.match(instruction.mnemonic)
     # EXEC is always defined. Flat instructions need the other two only for some addresses.
     ignored = {EXEC, EXEC + 1} | (
         {FLAT_SCRATCH, FLAT_SCRATCH + 1, M0} if "flat_" in instruction.mnemonic else set()
@@ -163,7 +171,7 @@ def _scalar_uses(instruction: Instruction) -> Uses:
     for entry in _entries(instruction.reads) if instruction.unit is not Unit.INTERNAL else ():
         if named := sources.get(Register(Kind.SGPR, entry)):
             operand, dword = named
-            is_address = is_memory and operand.role in _ADDRESSES
+            is_address = is_memory and _is_address(instruction, operand)
             spreads, position = _spreading_bits(instruction, operand, dword), _POSITIONS.get(operand.role, 0)
             position *= instruction.unit is Unit.SALU
             reads.append(Use(entry, EVERY_LANE, spreads=spreads, is_address=is_address, position=position))

@@ -38,6 +38,8 @@ class Queue(IntEnum):
     ASYNC = 4
     TENSOR = 5
     STORE_DATA = 6  # GCN 1 reads a store's registers late
+    SAMPLES = 7
+    RAYS = 8
 
 
 QUEUES = len(Queue)

@@ -43,7 +43,7 @@ def check(
         )
         seconds = time.perf_counter() - start
     with writing_reports({sarif: sarif_file(result.findings, options.file)} if sarif else {}):
-        write_saves(launch.saves if result.is_complete else [], launch.args)
+        write_saves(launch.saves if result.is_complete else [], launch.contents)
     report = RunReport(result, launch.summary(has_saved=result.is_complete), seconds)
     if as_json:
         write_json(report.to_dict())

@@ -40,7 +40,7 @@ def debug(
     ) as debugger:
         debugger.select(*chosen)
         is_clean = Console(debugger).converse(commands or [], is_batch=batch)
-    write_saves(launch.saves, launch.args)
+    write_saves(launch.saves, launch.contents)
     if batch and not is_clean:
         raise typer.Exit(Status.KERNEL_FAILED)
 
@@ -67,4 +67,4 @@ def trace(
         show(trace_lines(itertools.islice(debugger.trace(), most), debugger.places.lines_of))
         if launch.saves and (error := debugger.resume().error):
             raise error
-    write_saves(launch.saves, launch.args)
+    write_saves(launch.saves, launch.contents)

@@ -71,7 +71,7 @@ def profile(
             trace_cycles=cycles,
         )
     with writing_reports(_reports(result, html, trace)):
-        write_saves(launch.saves, launch.args)
+        write_saves(launch.saves, launch.contents)
     if as_json:
         write_json(result.to_dict())
     else:

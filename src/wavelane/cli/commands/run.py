@@ -22,7 +22,7 @@ def run(options: LaunchOptions, as_json: AsJson = False) -> None:
         )
         seconds = time.perf_counter() - start
     report = RunReport(result, launch.summary(), seconds)
-    write_saves(launch.saves, launch.args)
+    write_saves(launch.saves, launch.contents)
     if as_json:
         write_json(report.to_dict())
     else:

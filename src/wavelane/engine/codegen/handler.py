@@ -61,7 +61,7 @@ def _step(shape: Shape, target: Target, fields: Iterator[U32]) -> Step:
     definition, places = _definition(shape, target), []
     for operand in shape.operands:
         fixed = U32(operand.value if isinstance(operand.value, int) else 0)
-        given = list(itertools.islice(fields, field_count(operand.kind, definition))) or [fixed]
+        given = list(itertools.islice(fields, field_count(operand, definition))) or [fixed]
         number, upper = [*given, U32(0)][:2]
         places.append(Place(operand.role, operand.kind, number, upper, *operand[2:]))
     offsets = {name: next(fields).to(I32) for name in definition.offsets}

@@ -12,6 +12,7 @@ from wavelane.isa import Instruction, Kind, Operand, Unit
 from wavelane.isa.operands import EXEC
 
 # These reach registers or code that their operands do not name.
+_HANDLERS_ONLY = (Unit.MATRIX, Unit.IMAGE)
 _OPAQUE = ("movrel", "swaprel", "s_swappc", "s_swap_pc", "s_call", "_fork", "_join", "subvector", "s_trap")
 
 
@@ -25,7 +26,7 @@ class Entry:
 
     @functools.cached_property
     def traits(self) -> Traits | None:
-        return None if self.instruction.unit is Unit.MATRIX else traits_of(self.variant, self.site.shape)
+        return None if self.instruction.unit in _HANDLERS_ONLY else traits_of(self.variant, self.site.shape)
 
     @functools.cached_property
     def address_register(self) -> Operand | None:
@@ -47,7 +48,8 @@ class Entry:
 
     @functools.cached_property
     def is_opaque(self) -> bool:
-        if self.variant.mode.indexes_vgprs:
+        # Before RDNA, an image's descriptor decides how many registers its address has.
+        if self.variant.mode.indexes_vgprs or self.instruction.unit is Unit.IMAGE:
             return True
         first = (self.instruction.parts or [self.instruction])[0]
         falls_through = definition_of(first, self.variant.target).falls_through
@@ -109,8 +111,8 @@ class Entry:
         ):
             definition = definition_of(instruction, self.variant.target)
             for operand in part.operands:
-                own = [next(indices) for _ in range(field_count(operand.kind, definition))]
-                if operand.kind in (Kind.VGPR, Kind.SGPR):
+                own = [next(indices) for _ in range(field_count(operand, definition))]
+                if own and operand.kind in (Kind.VGPR, Kind.SGPR):
                     yield own[0], operand
 
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from wavelane.frontends.hip.runtime import Runtime
 from wavelane.isa import Feature
+from wavelane.isa.images import image_fields
+from wavelane.runtime.images.layout import LONGEST_BUFFER
 
 LARGEST_INT = (1 << 31) - 1
 MOST_GROUPS = (LARGEST_INT, 1 << 16, 1 << 16)
@@ -39,6 +41,8 @@ _ATTRIBUTES = {
     29: "maxGridX",
     30: "maxGridY",
     31: "maxGridZ",
+    **dict.fromkeys((39, 43, 44), "maxTexture1D"),
+    41: "maxTexture1DLinear",
     57: "maxThreadsPerMultiProcessor",
     58: "memPitch",
     59: "memoryBusWidth",
@@ -63,6 +67,7 @@ _ATTRIBUTES = {
     10_000: "clockInstructionRate",
     10_002: "maxSharedMemoryPerMultiProcessor",
     10_011: "isLargeBar",
+    10_014: "imageSupport",
     10_015: "multiProcessorCount",
     10_016: "fineGrainSupport",
     10_017: "clockInstructionRate",  # wall_clock64 reads the same counter as clock64 here
@@ -87,6 +92,7 @@ def describe(hip: Runtime, index: int) -> dict[str, Any]:
             properties.shared_memory_per_multiprocessor,
         ),
         **dict(zip(("maxGridX", "maxGridY", "maxGridZ"), MOST_GROUPS, strict=True)),
+        **_texture_limits(hip),
         "name": properties.name.encode()[:255],
         "uuid": f"wavelane{index:08x}".encode(),
         "gcnArchName": properties.gcnArchName.encode(),
@@ -109,6 +115,18 @@ def describe(hip: Runtime, index: int) -> dict[str, Any]:
         "pciBusID": index + 1,
         "dies": chip.hardware.dies,
         "vgprsPerThread": _vgprs_per_thread(hip),
+    }
+
+
+def _texture_limits(hip: Runtime) -> dict[str, Any]:
+    has_images, fields = hip.chip.target.has(Feature.IMAGES), image_fields(hip.chip.target)
+    side, depth = (1 << fields[name].length if has_images else 0 for name in ("width", "depth"))
+    return {
+        "imageSupport": has_images,
+        "maxTexture1DLinear": LONGEST_BUFFER * has_images,
+        "maxTexture1D": side,
+        "maxTexture2D": (side, side),
+        "maxTexture3D": (side, side, depth),
     }
 
 

@@ -18,6 +18,8 @@ _REASONS = {
     "sleep": _Reason("grey", "asked to pause"),
     "vmcnt": _Reason("blue", "vector memory"),
     "loadcnt": _Reason("blue", "vector loads"),
+    "samplecnt": _Reason("blue", "image samples"),
+    "bvhcnt": _Reason("indigo", "ray tests"),
     "vscnt": _Reason("indigo", "vector stores"),
     "storecnt": _Reason("indigo", "vector stores"),
     "lgkmcnt": _Reason("cyan", "LDS or scalar memory"),

@@ -10,14 +10,13 @@ from wavelane.engine.execution import Standstill
 from wavelane.engine.state import Direction, Status
 from wavelane.engine.stepper import ObservedAccess
 from wavelane.errors import Error, Hang
-from wavelane.isa import Instruction, Unit
+from wavelane.isa import Instruction
+from wavelane.isa.instruction import ACCESS_UNITS
 from wavelane.runtime.debugging.inspection import Inspection
 from wavelane.runtime.debugging.machine import Machine, Stops
 from wavelane.runtime.debugging.records import Breakpoint, Stop, Watched, WaveId
 from wavelane.runtime.debugging.schedule import WAVE_TURN, Schedule
 from wavelane.semantics.wave import SHARED_APERTURE, Space
-
-_MEMORY_UNITS = (Unit.SMEM, Unit.LDS, Unit.VMEM)
 
 
 class Running(Inspection):
@@ -72,7 +71,7 @@ class Running(Inspection):
             kinds = {each.kind for each in chosen if each.watched}
 
             def test(instruction: Instruction) -> bool:
-                may_access = bool(kinds) and instruction.unit in _MEMORY_UNITS
+                may_access = bool(kinds) and instruction.unit in ACCESS_UNITS
                 is_of_interest = may_access and (kinds != {"watch"} or not _only_reads(instruction))
                 return is_of_interest or instruction.address in addresses
 

@@ -88,7 +88,7 @@ def hyperbolic_tangent(a: F) -> F:
     return _in_double(of_double, a)
 
 
-def _log2(x: F64) -> F64:
+def log2(x: F64) -> F64:
     exponent = binary_exponent(x * math.sqrt(0.5))
     near_one = x * F64.power_of_two(-exponent)
     ratio = (near_one - 1) / (near_one + 1)
@@ -105,7 +105,7 @@ def _log2(x: F64) -> F64:
 @_transcendental("log")
 @_single("v_log_legacy_f32")
 def logarithm(a: F) -> F:
-    return _in_double(_log2, a)
+    return _in_double(log2, a)
 
 
 def _sine_of_turns(turns: F64) -> F64:

@@ -1,11 +1,12 @@
 """Host memory as emitted code sees it: pointers and local variables."""
 
+from collections.abc import Sequence
 from typing import Any, Generic, Self
 
 from llvmlite import ir
 
 from wavelane.semantics.language.emission import allocate, builder
-from wavelane.semantics.language.values import I64, U8, Bool, Integer, V, Value
+from wavelane.semantics.language.values import I64, U8, U32, Bool, Integer, V, Value
 
 HOST_VECTOR_BYTES = 32
 
@@ -22,6 +23,13 @@ class Pointer(Value):
     @classmethod
     def on_stack(cls, nbytes: int) -> Self:
         return cls(allocate(ir.ArrayType(U8.ELEMENT, nbytes), HOST_VECTOR_BYTES))
+
+    @classmethod
+    def to_constants(cls, dwords: Sequence[int]) -> Self:
+        module, kind = builder().module, ir.ArrayType(U32.ELEMENT, len(dwords))
+        table = ir.GlobalVariable(module, kind, module.get_unique_name("table"))
+        table.initializer, table.global_constant, table.linkage = kind(list(dwords)), True, "private"
+        return cls(ir.FormattedConstant(cls.ELEMENT, table.get_reference()))
 
     @classmethod
     def pinned(cls, value: V) -> V:

@@ -31,13 +31,13 @@ from wavelane.semantics.memory.transfers import (
     from_registers,
     into_registers,
     lanes_where,
+    returns_old_value,
     scope_of,
 )
 from wavelane.semantics.registry import Definition, define, instruction
 from wavelane.semantics.wave import SCRATCH_ADDRESS, Access, Deliver, Piece, Space, Step, Wave
 
 MODIFIERS = CACHE_POLICY | {"offen", "idxen", "addr64", "lds"}
-_RETURNS = 1  # in th
 
 
 class Addressing:
@@ -156,8 +156,7 @@ def _atomic(atomic: Atomic, wave: Wave, step: Step) -> None:
     addressing = Addressing(wave, step)
     pieces = addressing.pieces(1, 0, lambda _: U32(atomic.size))
     access = addressing.access(Space.GLOBAL, atomic.size, pieces, is_atomic=True)
-    returns = step.modifier("glc") or step.modifier("sc0") or step.modifier("th") & _RETURNS
-    deliver = into_registers(wave, step["vdata"], Transfer(atomic.size)) if returns else None
+    deliver = into_registers(wave, step["vdata"], Transfer(atomic.size)) if returns_old_value(step) else None
     wave.update(access, atomic.applied(wave, Space.GLOBAL, dwords_of(wave, step["vdata"])), deliver)
     if deliver:
         _zero_lanes(wave, wave.exec & ~pieces[0].enabled, atomic.size // 4, deliver)

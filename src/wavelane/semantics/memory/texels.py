@@ -5,33 +5,23 @@ A format is known only at run time, since a resource can name it.
 
 import functools
 import itertools
-from collections.abc import Mapping
-from enum import IntEnum
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from wavelane.isa.dialect import load_dialect
-from wavelane.isa.formats import DATA_FORMATS, BufferFormat, unified_formats
+from wavelane.isa.formats import DATA_FORMATS, BufferFormat, Number, unified_formats
 from wavelane.isa.targets import Target
-from wavelane.semantics.language import F16, F32, I32, U32, Bool, Pointer, first_of, select, when
+from wavelane.semantics.language import F16, F32, I32, U32, Bool, Pointer, first_of, select
 from wavelane.semantics.mode import Mode, Rounding, in_mode
 
 CHANNELS = 4
 _NUMBERS = 128  # of formats
 _WIDTH_BITS = 6
 _NUMBER_SHIFT = CHANNELS * _WIDTH_BITS
+_SRGB_BIT = _NUMBER_SHIFT + 3
 _HALF_MAGNITUDE_BITS = 15
-
-
-class Number(IntEnum):
-    """As `nfmt` numbers them."""
-
-    UNORM = 0
-    SNORM = 1
-    USCALED = 2
-    SSCALED = 3
-    UINT = 4
-    SINT = 5
-    FLOAT = 7
+# A resource's dst_sel picks zero, one, or from here on a channel.
+_ONE, _FIRST_CHANNEL = 1, 4
 
 
 class Format(NamedTuple):
@@ -42,13 +32,31 @@ class Format(NamedTuple):
     @classmethod
     def numbered(cls, target: Target, number: U32) -> "Format":
         """By the format field of an instruction."""
-        formats, table = _formats(target.name), Pointer.on_stack(4 * _NUMBERS)
-        table.store(U32.per_lane([_packed(formats[key]) if key in formats else 0 for key in range(_NUMBERS)]))
+        table = Pointer.to_constants(_buffer_formats(target.name))
         return cls((table + (number & (_NUMBERS - 1)) * 4).load(U32))
 
     @property
     def number(self) -> U32:
-        return self.packed >> _NUMBER_SHIFT
+        return self.packed.field(_NUMBER_SHIFT, 3)
+
+    @property
+    def channels(self) -> U32:
+        return functools.reduce(
+            U32.__add__, ((self.width(U32(each)) != 0).to(U32) for each in range(CHANNELS))
+        )
+
+    @property
+    def is_unorm(self) -> Bool:
+        return self.number == Number.UNORM
+
+    @property
+    def is_srgb(self) -> Bool:
+        """Its channels convert as those of UNORM, and the curve is left to the caller."""
+        return self.packed.bit(_SRGB_BIT)
+
+    @property
+    def could_be_srgb(self) -> Bool:
+        return self.is_unorm & (self.width(U32(0)) == 8)
 
     @property
     def size(self) -> U32:
@@ -70,10 +78,13 @@ class Format(NamedTuple):
         widths = (select(channel > lower, self.width(U32(lower)), 0) for lower in range(CHANNELS))
         return functools.reduce(U32.__add__, widths)
 
-    def decode(self, texel: Pointer, channel: U32) -> U32:
+    def decode(self, texel: Sequence[U32], channel: U32) -> U32:
         """A channel as a 32-bit integer or float."""
         start, width = self._bits_below(channel), self.width(channel)
-        on_top = (_dword_with(texel, start).load(U32) >> start) << (32 - width)
+        dword = first_of(
+            *((start >> 5 == place, each) for place, each in enumerate(texel)), otherwise=texel[0]
+        )
+        on_top = (dword >> start) << (32 - width)
         unsigned, signed = on_top >> (32 - width), on_top.to(I32) >> (32 - width)
         whole = select(self._is_signed, signed, unsigned.to(I32))
         with in_mode(Mode()):
@@ -88,15 +99,11 @@ class Format(NamedTuple):
         )
         return select(width != 0, value, 0)
 
-    def encode(self, texel: Pointer, channel: U32, value: U32) -> None:
-        """Add a channel to a texel that began as zeros. A value beyond its range is clamped."""
+    def encode(self, channel: U32, value: U32) -> tuple[U32, U32]:
+        """Which dword of a texel holds a channel, and its bits there. A value beyond its range is clamped."""
         start, width = self._bits_below(channel), self.width(channel)
-        with when(width != 0):
-            bits, dword = (
-                (self._encoded(value, width) << (32 - width)) >> (32 - width),
-                _dword_with(texel, start),
-            )
-            dword.store(dword.load(U32) | (bits << start))
+        bits = (self._encoded(value, width) << (32 - width)) >> (32 - width)
+        return start.field(5, 2), select(width != 0, bits << start, 0)
 
     def _encoded(self, value: U32, width: U32) -> U32:
         largest, real = self._largest(width).to(I32), value.view(F32)
@@ -141,8 +148,26 @@ class Format(NamedTuple):
         return U32(_HALF_MAGNITUDE_BITS).saturating_sub(width)
 
 
-def _dword_with(texel: Pointer, bit: U32) -> Pointer:
-    return texel + bit.field(5, 2) * 4
+class Selects(NamedTuple):
+    """Three bits for each component, which say where it comes from."""
+
+    packed: U32
+
+    def _choice(self, component: U32) -> U32:
+        return self.packed.field(component * 3, 3)
+
+    def channel(self, component: U32) -> U32:
+        return self._choice(component) & 3
+
+    def applied(self, component: U32, from_channel: U32, one: U32) -> U32:
+        choice = self._choice(component)
+        return select(choice >= _FIRST_CHANNEL, from_channel, select(choice == _ONE, one, 0))
+
+    def stored(self, channel: U32, components: Sequence[U32]) -> U32:
+        """A channel takes the component that would be loaded from it."""
+        wanted = channel + _FIRST_CHANNEL
+        cases = ((self._choice(U32(index)) == wanted, components[index]) for index in range(CHANNELS))
+        return first_of(*cases, otherwise=U32(0))
 
 
 def _truncated(value: F32) -> F16:
@@ -155,19 +180,18 @@ def _widths(data: str) -> list[int]:
     return [int(width) for width in reversed(data.split("_"))]
 
 
-def _packed(layout: BufferFormat) -> int:
+def packed_format(layout: BufferFormat) -> int:
+    """Zero for a combination without meaning."""
+    widest = max(_widths(layout.data))
+    if not (widest >= 11 if layout.number == "FLOAT" else widest < 32 or layout.number in ("UINT", "SINT")):
+        return 0
     widths = sum(width << channel * _WIDTH_BITS for channel, width in enumerate(_widths(layout.data)))
-    return widths | Number[layout.number] << _NUMBER_SHIFT
-
-
-def _is_meaningful(layout: BufferFormat) -> bool:
-    width = max(_widths(layout.data))
-    return width >= 11 if layout.number == "FLOAT" else width < 32 or layout.number in ("UINT", "SINT")
+    return widths | (1 << _SRGB_BIT if layout.number == "SRGB" else Number[layout.number] << _NUMBER_SHIFT)
 
 
 @functools.cache
-def _formats(target_name: str) -> Mapping[int, BufferFormat]:
+def _buffer_formats(target_name: str) -> list[int]:
     pairs = itertools.product(list(enumerate(DATA_FORMATS))[1:-1], Number)
     split = {dfmt | number << 4: BufferFormat(data, number.name) for (dfmt, data), number in pairs}
     formats = unified_formats(load_dialect(target_name)) or split
-    return {key: layout for key, layout in formats.items() if _is_meaningful(layout)}
+    return [packed_format(formats[key]) if key in formats else 0 for key in range(_NUMBERS)]

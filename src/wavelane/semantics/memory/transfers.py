@@ -135,6 +135,10 @@ def from_registers(wave: Wave, place: Place, transfer: Transfer) -> Supply:
     return (lambda lanes: [read(lanes)[0] >> 16]) if transfer.half is Half.HIGH else read
 
 
+def returns_old_value(atomic: Step) -> bool:
+    return bool(atomic.modifier("glc") or atomic.modifier("sc0") or atomic.modifier("th") & 1)
+
+
 def scope_of(step: Step, *, is_atomic: bool = False) -> Scope:
     """On an atomic, glc and sc0 only ask for the old value."""
     if "scope" in step.modifiers:

@@ -14,20 +14,16 @@ from wavelane.semantics.language import (
     counting,
     each_set_bit,
     either,
-    first_of,
     select,
 )
 from wavelane.semantics.memory import lds
 from wavelane.semantics.memory.buffer import MODIFIERS, Addressing
 from wavelane.semantics.memory.resource import Resource
-from wavelane.semantics.memory.texels import CHANNELS, Format
+from wavelane.semantics.memory.texels import CHANNELS, Format, Selects
 from wavelane.semantics.memory.transfers import Half, Staging, Transfer, scope_of, with_half
 from wavelane.semantics.registry import Definition, define
 from wavelane.semantics.wave import Access, Deliver, Space, Step, Wave, require
 
-# A resource's dst_sel picks zero, one, or from here on a channel.
-_ONE = 1
-_FIRST_CHANNEL = 4
 _EACH_ITS_OWN = 0o7654
 _UNSPECIFIED = "the manuals leave open how values round into a format, and what its absent channels read as"
 
@@ -45,9 +41,9 @@ class _Typed:
         self._resource = resource = Resource(wave, step["srsrc"], is_typed=True)
         if step.mnemonic.startswith("tbuffer"):
             number = step.offsets["format"].to(U32)
-            self._selects = U32(_EACH_ITS_OWN)
+            self._selects = Selects(U32(_EACH_ITS_OWN))
         else:
-            number, self._selects = resource.format, resource.selects
+            number, self._selects = resource.format, Selects(resource.selects)
             if not wave.target.has(Feature.BUFFER_OOB_SELECT):  # its two parts are the other way round here
                 number = (number >> 3) | (number.field(0, 3) << 4)
         self._format = Format.numbered(wave.target, number)
@@ -70,40 +66,28 @@ class _Typed:
             with large:
                 perform(in_units(4, CHANNELS))
 
-    def _select(self, component: U32) -> U32:
-        return self._selects.field(component * 3, 3)
-
-    def unpack(self, dwords: Sequence[U32], components: _Components) -> list[U32]:
-        """One lane's components, from its texel."""
-        texel, values = _in_a_row(dwords), Pointer.on_stack(4 * CHANNELS)
+    def unpack(self, texel: Sequence[U32], components: _Components) -> list[U32]:
+        """One lane's components."""
+        values, one = Pointer.on_stack(4 * CHANNELS), select(self._resource.is_bound, self._format.one, 0)
         with counting(components.length) as component:
-            choice = self._select(component)
-            constant = select((choice == _ONE) & self._resource.is_bound, self._format.one, 0)
-            value = select(choice >= _FIRST_CHANNEL, self._format.decode(texel, choice & 3), constant)
+            stored = self._format.decode(texel, self._selects.channel(component))
+            value = self._selects.applied(component, stored, one)
             (values + component * 4).store(self._format.to_half(value) if components.half else value)
         return _dwords_at(values)[: components.length]
 
     def pack(self, values: Sequence[U32], components: _Components) -> list[U32]:
-        """One lane's texel. Each channel takes the component that would be loaded from it."""
+        """One lane's texel."""
         repeats = self._wave.target.has(Feature.STORES_REPEAT_FIRST_COMPONENT)
         supplied = [*values, *[values[0] if repeats else U32(0)] * CHANNELS]
-        texel = _in_a_row([U32(0)] * CHANNELS)
+        texel = Pointer.on_stack(4 * CHANNELS)
+        texel.store(U32(0).broadcast(CHANNELS))
         with counting(CHANNELS) as channel:
-            value = first_of(
-                *(
-                    (self._select(U32(index)) == channel + _FIRST_CHANNEL, supplied[index])
-                    for index in range(CHANNELS)
-                ),
-                otherwise=U32(0),
+            value = self._selects.stored(channel, supplied)
+            place, bits = self._format.encode(
+                channel, self._format.from_half(value) if components.half else value
             )
-            self._format.encode(texel, channel, self._format.from_half(value) if components.half else value)
+            (texel + place * 4).store((texel + place * 4).load(U32) | bits)
         return _dwords_at(texel)
-
-
-def _in_a_row(dwords: Sequence[U32]) -> Pointer:
-    place = Pointer.on_stack(4 * CHANNELS)
-    place.store(U32.concatenated(dwords))
-    return place
 
 
 def _dwords_at(place: Pointer) -> list[U32]:

@@ -71,7 +71,7 @@ def _cycles(gpu: Gpu, wave_size: int, pattern: Pattern, size: int, line_shift: i
 
 
 @native
-def _add_sector(pattern: Pattern, offset: int, line_shift: int) -> WantedLine:
+def add_sector(pattern: Pattern, offset: int, line_shift: int) -> WantedLine:
     number, index = offset >> line_shift, pattern.line_count - 1
     while index >= 0 and pattern.lines[index].number != number:
         index -= 1
@@ -90,8 +90,8 @@ def _list_lines(pattern: Pattern, size: int, line_shift: int) -> None:
         lane = lowest_one(lanes)
         lanes &= lanes - 1
         offset = pattern.offsets[lane]
-        line = _add_sector(pattern, offset, line_shift)
-        _add_sector(pattern, offset + size - 1, line_shift)
+        line = add_sector(pattern, offset, line_shift)
+        add_sector(pattern, offset + size - 1, line_shift)
         line.size += size
         repeats = 1
         if line.size > size:

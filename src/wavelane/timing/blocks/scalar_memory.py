@@ -2,7 +2,7 @@
 
 from wavelane.native import lowest_one, native
 from wavelane.timing.blocks.counters import count_out_of_order
-from wavelane.timing.blocks.vector_memory import locate
+from wavelane.timing.blocks.line_requests import locate
 from wavelane.timing.memory.caches import access
 from wavelane.timing.memory.links import reserve
 from wavelane.timing.records import Gpu, Wave

@@ -1,49 +1,29 @@
 """A CU's vector memory pipe: one instruction after another, through the coalescer, the TLB and the cache."""
 
 from wavelane.engine.state import LoggedPiece
-from wavelane.native import count_ones, lowest_one, native
+from wavelane.native import lowest_one, native
 from wavelane.semantics.wave import PRIVATE_APERTURE, SCRATCH_ADDRESS, SHARED_APERTURE, Space
 from wavelane.timing.blocks.coalescer import coalesce, fewest_cycles, fewest_lines, idealise
 from wavelane.timing.blocks.counters import count_in_order, count_out_of_order
+from wavelane.timing.blocks.image_units import address_cycles, sample_or_intersect
 from wavelane.timing.blocks.lds import bank_cycles, occupy_lds
-from wavelane.timing.blocks.lookahead import look_up_ahead
-from wavelane.timing.blocks.milestones import die_of
-from wavelane.timing.blocks.paging import touch
+from wavelane.timing.blocks.line_requests import LOW_DWORD, locate_lines, request_lines
 from wavelane.timing.blocks.recorder import record_unit
 from wavelane.timing.blocks.stalls import pass_queue
-from wavelane.timing.memory.caches import access
-from wavelane.timing.memory.translation import fragment_of, region_of, translated_at
 from wavelane.timing.records import Gpu, Wave
-from wavelane.timing.records.memory import SECTOR_BYTES
-from wavelane.timing.records.operation import Resource, Slot
-
-_LOW_DWORD = 0xFFFF_FFFF
-
-
-@native
-def locate(gpu: Gpu, wave: Wave, address: int) -> int:
-    """Every wave sees its scratch memory at one address, but each slot has its own."""
-    if address >> 32 == SCRATCH_ADDRESS >> 32:
-        return wave.launch.scratch_physical + wave.slot * wave.launch.scratch_bytes + (address & _LOW_DWORD)
-    region = region_of(wave.launch.page_table, address)
-    if region.pages:
-        return touch(gpu, wave.launch.page_table, region, address)
-    return address - region.start + region.physical
+from wavelane.timing.records.operation import ImageWork, Resource, Slot
 
 
 @native
 def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
     """Take some lanes through the pipe. Gives when the last line is answered."""
-    memory, cu, tally = gpu.memory, wave.simd.cu, wave.operation.tally
-    cache, unit, request = cu.vector_cache, cu.coalescer, memory.request
-    shift, lanes, gpu.paging.awaited = cache.level.line_shift, wave.launch.wave_size, 0
+    tally, request = wave.operation.tally, gpu.memory.request
+    shift, lanes = wave.simd.cu.vector_cache.level.line_shift, wave.launch.wave_size
     base = piece.addresses[lowest_one(enabled)] & -1 << shift
     pattern = coalesce(gpu, lanes, piece, enabled, base, shift)
     request.direction, request.scope = piece.direction, piece.scope
     request.is_streaming = wave.operation.is_streaming
-    for index in range(pattern.line_count):
-        line = pattern.lines[index]
-        line.physical = locate(gpu, wave, base + (line.number << shift))
+    locate_lines(gpu, wave, pattern, base)
     fewest, first = fewest_lines(pattern, shift), pattern.lines[0].physical
     is_idealised = gpu.ideals.coalesces_perfectly and fewest < pattern.line_count
     if fewest < pattern.line_count:
@@ -52,31 +32,9 @@ def _send(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int:
         pattern = idealise(
             gpu, lanes, pattern, piece.size, first + piece.addresses[lowest_one(enabled)] - base, shift
         )
-    look_up_ahead(cache, pattern)
-    start, done, fragment = unit.free_at, 0, fragment_of(memory, first)
-    translated = translated_at(memory, cu.tlb, fragment, start)
-    for index in range(pattern.line_count):
-        line = pattern.lines[index]
-        request.physical, request.sectors, request.repeats = line.physical, line.sectors, line.repeats
-        request.is_partial = line.size < count_ones(line.sectors) * SECTOR_BYTES
-        progress = (index + 1) * pattern.cycles // pattern.line_count - 1
-        time = start + progress
-        if fragment_of(memory, request.physical) != fragment and not is_idealised:
-            fragment = fragment_of(memory, request.physical)
-            translated = translated_at(memory, cu.tlb, fragment, time)
-        # A line that waits for its translation lets others pass. One that waits for room among the misses
-        # stops the pipe.
-        done = max(done, access(memory, cache, time) + max(0, max(translated, gpu.paging.awaited) - time))
-        start = cache.accepted_at - progress
-    unit.free_at = start + pattern.cycles
     tally.busy += pattern.cycles
-    tally.lines += pattern.line_count
     tally.fewest_lines += fewest
-    visit = wave.group.visit
-    if visit:
-        visit.lines += pattern.line_count
-        die_of(wave).lines += pattern.line_count
-    return done
+    return request_lines(gpu, wave, pattern, first, is_idealised)
 
 
 @native
@@ -86,7 +44,7 @@ def _send_private(gpu: Gpu, wave: Wave, piece: LoggedPiece, enabled: int) -> int
     dwords.direction, dwords.scope, dwords.size = piece.direction, piece.scope, 4
     for dword in range(piece.size + 3 >> 2):
         for lane in range(lanes):
-            private = (piece.addresses[lane] & _LOW_DWORD) + 4 * dword
+            private = (piece.addresses[lane] & LOW_DWORD) + 4 * dword
             dwords.addresses[lane] = SCRATCH_ADDRESS + (private & ~3) * lanes + 4 * lane
         done = max(done, _send(gpu, wave, dwords, enabled))
     return done
@@ -123,7 +81,10 @@ def issue_vector_memory(gpu: Gpu, wave: Wave, now: int) -> None:
     tally, l2 = wave.operation.tally, gpu.l2s[0].level.traffic
     busy_before, misses_before, done, lds_cycles = tally.busy, l2.misses, 0, 0
     gpu.memory.atomic_wait = 0
-    for index in range(log.count):
+    work = wave.operation.image_work
+    if work > ImageWork.TEXELS:
+        done = sample_or_intersect(gpu, wave)
+    for index in range(log.count if work <= ImageWork.TEXELS else 0):
         piece = log.pieces[index]
         local = _lanes_in(wave, piece, Space.LDS, SHARED_APERTURE)
         private = _lanes_in(wave, piece, Space.PRIVATE, PRIVATE_APERTURE)
@@ -133,6 +94,9 @@ def issue_vector_memory(gpu: Gpu, wave: Wave, now: int) -> None:
         others = piece.enabled & ~local & ~private
         if others:
             done = max(done, _send(gpu, wave, piece, others))
+        if work:
+            tally.image_cycles += address_cycles(gpu, piece)
+            unit.free_at = max(unit.free_at, start + address_cycles(gpu, piece))
     cycles = tally.busy - busy_before
     sent = max(unit.free_at, start + max(1, lanes // gpu.design.coalesced_lanes))
     pass_queue(wave.simd.memory_queue, unit, start, sent)

@@ -25,6 +25,8 @@ _SLOTS = {
     Counter.X: Slot.TRANSLATION,
     Counter.ASYNC: Slot.ASYNC,
     Counter.TENSOR: Slot.TENSOR,
+    Counter.SAMPLE: Slot.SAMPLE,
+    Counter.BVH: Slot.BVH,
 }
 _PORTS = {
     Kind.VECTOR: Resource.VECTOR_PORT,
@@ -79,6 +81,7 @@ class Describer:
             amount_register=-1,
             clock=kinds.clock_of(instruction),
             is_streaming=kinds.is_streaming(instruction),
+            image_work=kinds.image_work(instruction),
         )
         self._add_counters(operation, instruction, kind)
         self._add_particulars(operation, instruction, kind)

@@ -4,7 +4,7 @@ import re
 
 from wavelane.isa import Instruction, Unit
 from wavelane.semantics.wave import Scope
-from wavelane.timing.records.operation import Clock, Control, Kind
+from wavelane.timing.records.operation import Clock, Control, ImageWork, Kind
 
 BEYOND_THE_L2 = Scope.SYSTEM + 1
 
@@ -36,6 +36,13 @@ _BY_UNIT = {
     Unit.MATRIX: Kind.VECTOR,
     Unit.LDS: Kind.LDS,
     Unit.VMEM: Kind.VECTOR_MEMORY,
+    Unit.IMAGE: Kind.VECTOR_MEMORY,
+}
+_IMAGE_WORK = {
+    r"image_bvh8": ImageWork.WIDE_RAY,
+    r"image_bvh": ImageWork.RAY,
+    r"image_(sample|gather)": ImageWork.SAMPLE,
+    r"image_": ImageWork.TEXELS,
 }
 _CLOCKS = {
     r"s_(memtime|getreg|get_shader_cycles)": Clock.CYCLES,
@@ -55,6 +62,11 @@ def kind_of(instruction: Instruction) -> Kind:
 def clock_of(instruction: Instruction) -> Clock:
     clocks = (clock for pattern, clock in _CLOCKS.items() if re.match(pattern, instruction.mnemonic))
     return next(clocks, Clock.NONE)
+
+
+def image_work(instruction: Instruction) -> ImageWork:
+    works = (work for pattern, work in _IMAGE_WORK.items() if re.match(pattern, instruction.mnemonic))
+    return next(works, ImageWork.NONE)
 
 
 def control_of(instruction: Instruction) -> int:

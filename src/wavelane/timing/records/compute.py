@@ -44,6 +44,13 @@ class Design(Struct):
     wide_lanes: int
     tag_banks: int
     row_bytes: int
+    texel_addresses: int
+    filtered_samples: int
+    filter_bytes: int
+    filter_latency: int
+    box_tests: int
+    triangle_tests: int
+    ray_latency: int
     returns_in_order: bool
     real_time_ticks: int  # of the 100 MHz clock, in a cycle
     wave_slots: int

@@ -189,6 +189,7 @@ class Memory(Struct):
     request: Request = inline()
     patterns: Array[Pattern]
     ideal_pattern: Pattern = inline()
+    image_pattern: Pattern = inline()
     banks: Banks = inline()
     lane_factors: Array[int]  # random, for fingerprints
     private_piece: LoggedPiece = inline()

@@ -57,6 +57,15 @@ class Slot(IntEnum):
     TRANSLATION = 5
     ASYNC = 6
     TENSOR = 7
+    SAMPLE, BVH = ASYNC, TENSOR  # no target has both pairs
+
+
+class ImageWork(IntEnum):
+    NONE = 0
+    TEXELS = 1  # that are not filtered
+    SAMPLE = 2
+    RAY = 3
+    WIDE_RAY = 4  # its nodes have eight boxes or two triangles
 
 
 class Reason(IntEnum):
@@ -115,6 +124,7 @@ class Tally(Struct):
     lines: int  # of cache that it asked for
     fewest_lines: int
     scatter_cycles: int
+    image_cycles: int  # of the texture units or the ray accelerator
     l2_misses: int
     latency: int
     cycles: Array[int] = inline(REASONS)
@@ -159,6 +169,7 @@ class Operation(Struct):
     scope: int  # of a cache instruction
     is_in_clause: bool  # it follows another vector memory instruction
     is_streaming: bool  # its data is not expected to be used again
+    image_work: int
     clock: int
 
     loop: Loop | None

@@ -1,6 +1,7 @@
 """HIP's functions, a file for each chapter of its reference."""
 
 from wavelane.frontends.hip.api import (
+    arrays,
     contexts,
     copies,
     devices,
@@ -10,10 +11,12 @@ from wavelane.frontends.hip.api import (
     modules,
     pools,
     streams,
+    textures,
 )
 from wavelane.frontends.hip.registry import FUNCTIONS, Function
 
 __all__ = [
+    "arrays",
     "contexts",
     "copies",
     "devices",
@@ -24,6 +27,7 @@ __all__ = [
     "modules",
     "pools",
     "streams",
+    "textures",
 ]
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wavelane.engine.address_space import Mapping
-from wavelane.frontends.hip import layouts
 from wavelane.frontends.hip.allocations import Kind, contents
 from wavelane.frontends.hip.api.modules import variable_at
 from wavelane.frontends.hip.channel import Rows
@@ -120,6 +120,25 @@ def _copy_rows(hip: Runtime, to: Rows, source: Rows, width: int, count: int, way
             hip.program.write(to_address, data)
 
 
+def read_rows(hip: Runtime, rows: Rows, width: int, count: int) -> NDArray[np.uint8]:
+    origin = _side(hip, rows, width, count, is_device=False)
+    if origin.mapping:
+        return np.stack([origin.row(index, width) for index in range(count)])
+    data = b"".join(hip.program.read(rows.address + index * rows.pitch, width) for index in range(count))
+    return np.frombuffer(data, np.uint8).reshape(count, width)
+
+
+def write_rows(hip: Runtime, rows: Rows, data: NDArray[np.uint8]) -> None:
+    count, width = data.shape
+    target = _side(hip, rows, width, count, is_device=False)
+    target.mark_written(width, count)
+    for index, row in enumerate(data):
+        if target.mapping:
+            target.row(index, width)[:] = row
+        else:
+            hip.program.write(rows.address + index * rows.pitch, row.tobytes())
+
+
 @api("hipMemcpy", with_stream="hipMemcpyAsync hipMemcpyWithStream")
 def copy(hip: Runtime, to: Pointer, source: Pointer, size: Size, way: Int) -> None:
     _copy_rows(hip, Rows(to), Rows(source), size, 1, way)
@@ -163,22 +182,22 @@ def copy_2d(
     _copy_rows(hip, Rows(to, pitch), Rows(source, source_pitch), width, height, way)
 
 
-def _slice(pitched: Sequence[int], x: int, y: int, z: int) -> int:
+def slice_at(pitched: Sequence[int], x: int, y: int, z: int) -> int:
     address, pitch, _, height = pitched
     require(address)
     return address + (z * height + y) * pitch + x
 
 
-@api("hipMemcpy3D", with_stream="hipMemcpy3DAsync")
-def copy_3d(hip: Runtime, parameters: Pointer) -> None:
-    wanted = hip.program.read_record(parameters, layouts.Copy3D)
-    if wanted.srcArray or wanted.dstArray:
-        raise HipError(Status.NOT_SUPPORTED, "texture arrays are not implemented")
+def copy_slices(hip: Runtime, wanted: Any) -> None:
+    """hipMemcpy3D, between pitched pointers."""
     (width, height, depth), (x, y, z), (to_x, to_y, to_z) = wanted.extent, wanted.srcPos, wanted.dstPos
     (_, pitch, _, _), (_, source_pitch, _, _) = wanted.dstPtr, wanted.srcPtr
     # The last slice goes first, so that a copy which does not fit changes nothing.
     for index in reversed(range(depth if width and height else 0)):
-        to, source = _slice(wanted.dstPtr, to_x, to_y, to_z + index), _slice(wanted.srcPtr, x, y, z + index)
+        to, source = (
+            slice_at(wanted.dstPtr, to_x, to_y, to_z + index),
+            slice_at(wanted.srcPtr, x, y, z + index),
+        )
         copy_2d(hip, to, pitch, source, source_pitch, width, height, wanted.kind)
 
 
@@ -248,4 +267,4 @@ def fill_2d(hip: Runtime, to: Pointer, pitch: Size, value: Int, width: Size, hei
 def fill_3d(hip: Runtime, to: PitchedPointer, value: Int, extent: Extent) -> None:
     (width, height, depth), (_, pitch, _, _) = extent, to
     for index in reversed(range(depth if width and height else 0)):
-        fill_2d(hip, _slice(to, 0, 0, index), pitch, value, width, height)
+        fill_2d(hip, slice_at(to, 0, 0, index), pitch, value, width, height)

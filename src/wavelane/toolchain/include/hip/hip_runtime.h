@@ -30,4 +30,5 @@ typedef unsigned long ulong;
 #include "detail/grid.h"
 #include "detail/host_api.h"
 #include "detail/system.h"
+#include "detail/textures.h"
 #include "detail/warp.h"
