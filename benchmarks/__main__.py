@@ -68,6 +68,15 @@ def matrix(chip: str, engine: str, folder: Path) -> None:
         print(f"  {each:10}{side**3 / seconds / 1e9:5.1f} billion multiply-adds/s")
 
 
+def images(chip: str, engine: str, folder: Path) -> None:
+    side, gpu = 1024, wl.Gpu(chip, threads=1, engine=engine)
+    picture = gpu.image(np.random.default_rng(1).integers(0, 256, (side, side, 4), np.uint8))
+    arguments = [picture, wl.Sampler("linear"), gpu.alloc_image(picture.shape, np.uint8), 30.0]
+    kernel = gpu.compile(EXAMPLES / "rotate.cl")["rotate_picture"]
+    (seconds,) = best_times(time.process_time, partial(kernel.run, (side // 8,) * 2, (8, 8), arguments))
+    print(f"A bilinear rotation of {side} x {side} texels on {chip}, on one thread: {seconds:.3f} s")
+
+
 def main() -> None:
     measurements = {
         each.__name__: each
@@ -77,6 +86,7 @@ def main() -> None:
             real_sizes,
             scaling,
             matrix,
+            images,
             launches,
             checker,
             cycle_model,

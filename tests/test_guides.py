@@ -92,7 +92,7 @@ def near(expected, within=0.05):
 def test_every_block_is_a_command_or_an_excerpt_of_source(page):
     fences = re.findall(r"^```(.*)", page.read_text("utf-8"), re.MULTILINE)
     assert set(fences[::2]) <= {"console", "cpp"}
-    assert len(commands_of(page)) == fences.count("console") == (16 if page is TOUR else 10)
+    assert len(commands_of(page)) == fences.count("console") == (17 if page is TOUR else 10)
 
 
 @pytest.mark.parametrize("command", SHOWN)
@@ -319,3 +319,11 @@ def test_a_chain_leaves_three_of_vliw4s_slots_idle_and_four_chains_draw_level_wi
     assert gcn == near({"1": 64, "2": 64, "4": 64})
     assert terascale == near({"1": 16, "2": 32, "4": 64}, within=0.08)
     assert column("slots", "slots filled") == near({"1": 1, "2": 2, "4": 4}, within=0.08)
+
+
+def test_the_accelerator_saves_instructions_and_leaves_the_lanes_as_idle():
+    (software, accelerated), (slow, fast) = (
+        column("rays", each).values() for each in ("instructions", "cycles")
+    )
+    assert (software > 3 * accelerated, slow > 1.5 * fast) == (True, True)
+    assert all(25 < share < 45 for share in column("rays", "lanes active").values())

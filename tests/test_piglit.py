@@ -12,10 +12,10 @@ from tools.piglit.running import Outcome, Verdict, run_file
 
 QUICK = {
     "cayman": ["global-offset", "builtin/atomic/atomic_cmpxchg-local", "vload/vload-char-global"],
-    "gfx600": ["global-offset", "local-memory", "scalar-arithmetic-long"],
+    "gfx600": ["global-offset", "local-memory", "scalar-arithmetic-long", "image-write-2d"],
     "gfx803": ["calls", "load-hi16", "builtin/atomic/atomic_cmpxchg-local"],
     "gfx942": ["get-local-id", "vector-arithmetic-float4", "store/store-char16-local"],
-    "gfx1030": ["i32-stack-array", "mad-mix", "vload/vloada_half-float-global"],
+    "gfx1030": ["i32-stack-array", "mad-mix", "sampler", "vload/vloada_half-float-global"],
     "gfx1201": ["switch-case", "scalar-comparison-float", "builtin/int/builtin-short-mad_sat-1.0.generated"],
 }
 

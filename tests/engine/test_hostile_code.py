@@ -16,7 +16,7 @@ import wavelane as wl
 from tests.support.assembly import FIRST_TARGETS, gpu_for, one_wave
 from tests.support.instructions import random_instructions
 from wavelane.binary import load_code_objects
-from wavelane.isa import TARGETS, Decoder, Unit
+from wavelane.isa import TARGETS, Decoder
 from wavelane.isa.operands import M0
 from wavelane.semantics.wave import PRIVATE_APERTURE, SCRATCH_ADDRESS, SHARED_APERTURE
 
@@ -139,11 +139,7 @@ def test_random_instructions_on_hostile_registers(target):
     )
     mnemonics = sorted(decoder.mnemonics)
     mnemonics = random.Random(target).sample(mnemonics, min(12 * SCALE, len(mnemonics)))
-    instructions = [
-        each
-        for each in random_instructions(decoder, SCALE, mnemonics=mnemonics)
-        if each.unit is not Unit.IMAGE
-    ]
+    instructions = list(random_instructions(decoder, SCALE, mnemonics=mnemonics))
     body = "\n".join(f".byte {', '.join(map(str, each.encoded))}\n s_endpgm" for each in instructions)
     guarded, completed = Guarded(1000), 0
     with one_wave(

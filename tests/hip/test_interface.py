@@ -96,8 +96,9 @@ def test_built_by_clang_22_with_a_compressed_bundle(tmp_path):
     steps = (
         "clang-22 --target=amdgcn-amd-amdhsa -nogpulib -w -c -emit-llvm "
         "-Xclang -disable-llvm-passes constants.ll",
-        "clang++-22 -x hip --offload-arch=gfx942 --offload-compress -O2 -w -DWITHOUT_IMAGES --rocm-device-lib-path=. "
-        "--hip-device-lib=ocml.bc --hip-device-lib=ockl.bc --hip-device-lib=constants.bc "
+        "clang++-22 -x hip --offload-arch=gfx942 --offload-compress -O2 -w -DWITHOUT_IMAGES "
+        "--rocm-device-lib-path=. --hip-device-lib=ocml.bc --hip-device-lib=ockl.bc "
+        "--hip-device-lib=constants.bc "
         f"-I{ROCM_OF_TRITON}/include --hip-version=7.1 {INTERFACE} "
         "-no-hip-rt -L. -l:libamdhip64.so.7 -o interface",
     )

@@ -36,7 +36,7 @@ FAILURES = {
     "jump between words": ("s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, 2\ns_setpc_b64 s[4:5]", wl.KernelFault),
     "branch out of the code": ("s_branch 20000", wl.KernelFault),
     "register beyond the descriptor": ("v_mov_b32 v200, 0", wl.KernelFault),
-    "image": ("image_load v2, v1, s[8:15] dmask:1", wl.Unsupported),
+    "image that reports missing pages": ("image_load v[2:3], v1, s[8:15] dmask:1 tfe", wl.Unsupported),
     "branch to itself": ("again: s_branch again", wl.Hang),
 }
 

@@ -17,6 +17,7 @@ class Census(NamedTuple):
     inexact: dict[str, str]  # with the reason
     unsupported: dict[str, str | None]
     graphics: frozenset[str]
+    unsupported_graphics: frozenset[str]
 
     @property
     def compute(self) -> frozenset[str]:
@@ -43,4 +44,5 @@ def census(target: Target) -> Census:
             mnemonic: _why_unsupported(mnemonic) for mnemonic, each in definitions.items() if not each
         },
         graphics=graphics,
+        unsupported_graphics=frozenset(each for each in graphics if not find_definition(each, target)),
     )

@@ -21,19 +21,21 @@ Every instruction that LLVM 22 assembles is decoded and disassembled. Executing 
 - **approximate**: the last bits may differ from the chip's. `result.inexact` names those that a launch ran;
 - **unsupported**: a wave that reaches it raises `Unsupported`. `module.unsupported()` lists them beforehand.
 
-Image, ray, interpolation and export instructions are counted apart, as graphics, and are all unsupported.
+Image, ray, interpolation and export instructions are counted apart, as graphics.
+[Images and rays](images.md) run; interpolation and export do not.
 Nothing here has been compared with a real chip. Where an operation makes a NaN, or has more than one NaN
 input, the NaN's sign and payload may differ even in an exact instruction.
 """
 
 
 def _counts() -> Iterator[str]:
-    yield "| Target | Also runs code for | Exact | Approximate | Unsupported | Graphics |"
+    yield "| Target | Also runs code for | Exact | Approximate | Unsupported | Graphics that run |"
     yield "|---|---|--:|--:|--:|--:|"
     for name, target in TARGETS.items():
         each = census(target)
         missing = f"{len(each.unsupported)} ({len(each.unsupported) / len(each.compute):.1%})"
-        counts = f"{len(each.exact)} | {len(each.inexact)} | {missing} | {len(each.graphics)}"
+        graphics = f"{len(each.graphics - each.unsupported_graphics)} of {len(each.graphics)}"
+        counts = f"{len(each.exact)} | {len(each.inexact)} | {missing} | {graphics}"
         yield f"| {name} | {', '.join(target.relatives)} | {counts} |"
 
 

@@ -1,11 +1,13 @@
 """The `arg_in` and `arg_out` lines of a test: values, and how near a result must be to them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+import wavelane as wl
 
 _ELEMENTS = {
     "char": "i1",
@@ -25,6 +27,16 @@ _ARGUMENT = re.compile(
     r"\s+(?P<repeat>repeat\s+)?(?P<values>.*?)(?:\s+tolerance\s+(?P<tolerance>\S+)(?P<ulp>\s+ulp)?)?"
 )
 
+_IMAGE = re.compile(
+    r"(?P<index>\d+)\s+image\s+(?P<texel>\w+)\s+(?P<values>.*?)\s+image_type\s+2d\s+image_width\s+(?P<width>\d+)"
+    r"\s+image_height\s+(?P<height>\d+)\s+image_channel_order\s+RGBA"
+    r"\s+image_channel_data_type\s+(?:FLOAT|(?:UN)?SIGNED_INT\d+)(?P<tolerance>\s+tolerance.*)?"
+)
+_SAMPLER = re.compile(
+    r"(?P<index>\d+)\s+sampler\s+normalized_coords\s+(?P<normalized>[01])\s+addressing_mode\s+(?P<address>\w+)"
+    r"\s+filter_mode\s+(?P<filter>\w+)"
+)
+
 
 class FormatError(Exception):
     """A test file that cannot be understood."""
@@ -38,6 +50,8 @@ class Argument:
     values: NDArray[Any]  # a row for each vector
     tolerance: float = 0
     counts_ulps: bool = False
+    image_shape: tuple[int, int, int] | None = None
+    sampler: wl.Sampler | None = None
 
     def in_memory(self) -> NDArray[Any]:
         """A vector of three takes the room of four."""
@@ -71,6 +85,14 @@ class Argument:
 
 
 def parse_argument(text: str) -> Argument:
+    if match := _SAMPLER.fullmatch(text):
+        normalized = match["normalized"] == "1"
+        sampler = wl.Sampler(match["filter"].lower(), match["address"].lower(), normalized=normalized)
+        return Argument(int(match["index"]), False, False, np.zeros((0, 1)), sampler=sampler)
+    if match := _IMAGE.fullmatch(text):
+        height, width = int(match["height"]), int(match["width"])
+        texels = f"{match['texel']}[{height * width}] {match['values']}{match['tolerance'] or ''}"
+        return replace(parse_argument(f"{match['index']} {texels}"), image_shape=(height, width, 4))
     match = _ARGUMENT.fullmatch(text)
     if match is None:
         raise FormatError(f"cannot read the argument {text!r}")

@@ -95,7 +95,6 @@ def _sections(text: str) -> list[_Section]:
 def _case(test: _Section, config: _Section) -> Case:
     settings = config.settings | {"name": ""} | test.settings
     inputs, outputs = test.arguments["arg_in"], test.arguments["arg_out"]
-    needs_images = any(map(_NEEDS_IMAGES.match, inputs + outputs))
 
     def size(key: str, default: str) -> tuple[int, ...]:
         return tuple(map(int, settings.get(key, default).split()[: int(settings.get("dimensions", 1))]))
@@ -106,7 +105,7 @@ def _case(test: _Section, config: _Section) -> Case:
         global_size=size("global_size", "1 1 1"),
         local_size=size("local_size", "") or None,
         global_offset=size("global_offset", "0 0 0"),
-        needs_images=needs_images,
-        inputs=[] if needs_images else list(map(parse_argument, inputs)),
-        outputs=[] if needs_images else list(map(parse_argument, outputs)),
+        needs_images=any(map(_NEEDS_IMAGES.match, inputs + outputs)),
+        inputs=list(map(parse_argument, inputs)),
+        outputs=list(map(parse_argument, outputs)),
     )

@@ -13,6 +13,7 @@ import wavelane as wl
 from tools.piglit.arguments import Argument, FormatError
 from tools.piglit.programs import Case, Program, read_program
 from wavelane.binary import ParameterKind
+from wavelane.isa import Feature
 
 _USUAL_GROUP_SIZE = 256
 _PAGE = 4096
@@ -42,12 +43,13 @@ def run_file(gpu: wl.Gpu, name: str, file: Path, *, check: bool = False) -> Iter
     except FormatError as error:
         yield Outcome(name, "", Verdict.FAILED, str(error))
         return
-    yield from (Outcome(name, case.name, Verdict.IMAGES) for case in program.cases if case.needs_images)
-    if cases := [case for case in program.cases if not case.needs_images]:
-        yield from _run_cases(gpu, name, program, cases, check)
+    if any(case.needs_images for case in program.cases) and not gpu.chip.target.has(Feature.IMAGES):
+        yield from (Outcome(name, case.name, Verdict.IMAGES) for case in program.cases)
+    elif program.cases:
+        yield from _run_cases(gpu, name, program, check)
 
 
-def _run_cases(gpu: wl.Gpu, name: str, program: Program, cases: list[Case], check: bool) -> Iterator[Outcome]:
+def _run_cases(gpu: wl.Gpu, name: str, program: Program, check: bool) -> Iterator[Outcome]:
     try:
         module = gpu.compile(program.source, language="opencl", options=program.options)
     except wl.Error as error:
@@ -55,11 +57,11 @@ def _run_cases(gpu: wl.Gpu, name: str, program: Program, cases: list[Case], chec
         verdict, cause = (
             (Verdict.BEYOND, beyond[1]) if beyond else (Verdict.NOT_COMPILED, _first_error(error))
         )
-        yield from (Outcome(name, case.name, verdict, cause) for case in cases)
+        yield from (Outcome(name, case.name, verdict, cause) for case in program.cases)
         return
-    for case in cases:
+    for case in program.cases:
         try:
-            problem = _run_case(module[case.kernel], case, check)
+            problem = _run_case(gpu, module[case.kernel], case, check)
         except wl.Error as error:
             problem = f"{type(error).__name__}: {_one_line(error)}"
         yield Outcome(name, case.name, Verdict.FAILED if problem else Verdict.PASSED, problem)
@@ -74,10 +76,12 @@ def _first_error(error: wl.Error) -> str:
     return match[1] if match else str(error).partition("\n")[0]
 
 
-def _run_case(kernel: wl.Kernel, case: Case, check: bool) -> str:
+def _run_case(gpu: wl.Gpu, kernel: wl.Kernel, case: Case, check: bool) -> str:
     """Returns what went wrong, if anything."""
     values = {output.index: _unwritten(output) for output in case.outputs}
     values |= {argument.index: _value(argument, kernel) for argument in case.inputs}
+    images = {each.index: each for each in case.outputs + case.inputs if each.image_shape}
+    values |= {index: _image(gpu, each, values[index]) for index, each in images.items()}
     group_size = case.local_size or _group_size(case.global_size)
     if any(items % size for items, size in zip(case.global_size, group_size, strict=True)):
         return "the last group is partial"
@@ -85,6 +89,7 @@ def _run_case(kernel: wl.Kernel, case: Case, check: bool) -> str:
     args = [values[index] for index in sorted(values)]
     launch = kernel.check if check else kernel.run
     result = launch(groups, group_size, args, max_instructions=_MOST_INSTRUCTIONS, offset=case.global_offset)
+    values |= {index: values[index].numpy() for index in images}
     mismatches = filter(None, (output.mismatch(values[output.index]) for output in case.outputs))
     return "; ".join([*mismatches, *map(_one_line, result.findings if check else [])])
 
@@ -98,7 +103,14 @@ def _buffer(contents: bytes) -> Any:
     return np.frombuffer(bytearray(contents + bytes([_UNWRITTEN]) * (-len(contents) % _PAGE)), np.uint8)
 
 
+def _image(gpu: wl.Gpu, argument: Argument, memory: Any) -> wl.Image:
+    texels = memory.view(argument.values.dtype)[: argument.values.size]
+    return gpu.image(texels.reshape(argument.image_shape), normalized=False)
+
+
 def _value(argument: Argument, kernel: wl.Kernel) -> Any:
+    if argument.sampler:
+        return argument.sampler
     memory = argument.in_memory()
     if argument.is_null:
         is_local = kernel.parameters and kernel.parameters[argument.index].kind is ParameterKind.LOCAL

@@ -67,8 +67,8 @@ class LaunchOptions(CodeOptions):
         option(
             "--arg",
             "VALUE",
-            "One for each parameter: 2, f32:2, null, local:BYTES, sampler:OPTIONS, a .npy or .png file, or zeros, ones, arange or "
-            "random with a type and a shape, as in random:f16:256x256.",
+            "One for each parameter: 2, f32:2, null, local:BYTES, sampler:OPTIONS, a .npy or .png file, or "
+            "zeros, ones, arange or random with a type and a shape, as in random:f16:256x256.",
         ),
     ] = None
     seed: Annotated[str | None, option("--seed", "N", "Fixes the random arrays; 0 by default.")] = None

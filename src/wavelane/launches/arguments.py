@@ -29,7 +29,10 @@ TYPES = {
 }
 _MOST_DIMENSIONS = 32
 _SHAPE = re.compile(rf"0|[1-9][0-9]{{0,19}}(x[1-9][0-9]{{0,19}}){{0,{_MOST_DIMENSIONS - 1}}}")
-_FORMS = "a number, f32:2, null, local:BYTES, sampler:OPTIONS, a .npy or .png file, or an array such as zeros:f32:1024"
+_FORMS = (
+    "a number, f32:2, null, local:BYTES, sampler:OPTIONS, a .npy or .png file, "
+    "or an array such as zeros:f32:1024"
+)
 
 
 def parse_arguments(texts: Sequence[str], seed: int) -> list[Argument]:

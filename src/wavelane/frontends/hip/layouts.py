@@ -37,7 +37,8 @@ PropertiesOfHip5 = _structure(f"""
     multiProcessorCount l2CacheSize maxThreadsPerMultiProcessor computeMode clockInstructionRate arch
     concurrentKernels pciDomainID pciBusID pciDeviceID maxSharedMemoryPerMultiProcessor:word isMultiGpuBoard
     canMapHostMemory gcnArch gcnArchName:text[256] integrated cooperativeLaunch cooperativeMultiDeviceLaunch
-    maxTexture1DLinear maxTexture1D maxTexture2D[2] maxTexture3D[3] flushControls:word[2] memPitch:word textureAlignment:word texturePitchAlignment:word
+    maxTexture1DLinear maxTexture1D maxTexture2D[2] maxTexture3D[3] flushControls:word[2] memPitch:word
+    textureAlignment:word texturePitchAlignment:word
     kernelExecTimeoutEnabled ECCEnabled tccDriver {_UNMATCHED} isLargeBar asicRevision managedMemory
     directManagedMemAccessFromHost concurrentManagedAccess pageableMemoryAccess
     pageableMemoryAccessUsesHostPageTables
@@ -79,8 +80,8 @@ Copy3D = _structure("""
 # The address is an array's handle too, and the width a linear resource's size in bytes.
 Resource = _structure("kind address:word channels[5] width:word height:word pitch:word")
 Sampling = _structure("""
-    addressMode[3] filterMode readMode sRGB borderColor:real[4] normalizedCoords maxAnisotropy mipmapFilterMode
-    mipmapLevelBias:real minMipmapLevelClamp:real maxMipmapLevelClamp:real
+    addressMode[3] filterMode readMode sRGB borderColor:real[4] normalizedCoords maxAnisotropy
+    mipmapFilterMode mipmapLevelBias:real minMipmapLevelClamp:real maxMipmapLevelClamp:real
 """)
 
 LaunchConfiguration = _structure("grid[3] block[3] lds:word stream:word attributes:word attributeCount")

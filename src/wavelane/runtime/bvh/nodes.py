@@ -1,4 +1,4 @@
-"""A tree's nodes as dwords: first all those of boxes, and then the leaves. They are laid out as Mesa's are."""
+"""A tree's nodes as dwords: all those of boxes, and then the leaves, laid out as Mesa's are."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -95,9 +95,10 @@ class Image:
 
 def _as_array(array: ArrayLike) -> NDArray[Any]:
     try:
-        return np.asarray(array)
+        values = np.asarray(array)
     except (TypeError, ValueError) as error:
         raise InputError(f"cannot make an image of that: {error}") from None
+    return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
 
 
 def _usual_kind(shape: Sequence[int]) -> str:

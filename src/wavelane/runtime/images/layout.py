@@ -127,7 +127,7 @@ class Layout:
         stored[...] = padded.view(stored.dtype).reshape(stored.shape)
 
     def _stored(self, memory: NDArray[np.uint8], number: int) -> NDArray[np.void]:
-        """A view of a level, whose axes in order are the slice and the bits of y and of x, from the highest."""
+        """A view of a level, whose axes are the slice, then the bits of y and of x, from the highest."""
         level, (y_shift, x_shift) = self.levels[number], self._tile_shifts
         texels = memory[self.span(number).start : self.span(number).stop].view(f"V{self.texel_bytes}")
         tiles = texels.reshape(

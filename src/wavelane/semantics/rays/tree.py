@@ -108,7 +108,7 @@ class Tree(Fields):
         return select(self.flag("has_flags"), (pointer >> FLAGS_SHIFT).to(U32), 0)
 
     def fetch(self, nodes: Staging, wanted: Callable[[Lanes], Wanted], first: U32 = _AT_THE_START) -> None:
-        """In four accesses, from which the cycle model tells what is tested: two for leaves, two for boxes."""
+        """In four accesses, which tell the cycle model what is tested: two for leaves, two for boxes."""
         wave, addresses = self._wave, Staging(self._wave, 2)
 
         def is_outside(lanes: Lanes) -> Bool:

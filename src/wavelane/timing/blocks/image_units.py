@@ -1,6 +1,6 @@
 """The texture units and the ray accelerator. They sit in the vector memory pipe, and hold it while they work.
 
-The four texels of a bilinear sample, or the parts of a node, are looked up together: a line is asked for once.
+The four texels of a bilinear sample, or the parts of a node, ask for each of their lines once.
 """
 
 from wavelane.engine.state import Direction, LoggedPiece
