@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import wavelane as wl
+from tests.checks.planted import on
 from tests.support.objdump import needs_llvm
 from tools.random_programs.__main__ import main
 from tools.random_programs.dialects import FAMILIES, Build, Flush
@@ -144,10 +145,9 @@ def test_cayman_agrees_with_the_host(tmp_path):
     assert_all_agree(list(sweep([wl.Gpu("hd6970")], range(12))), range(12), tmp_path)
 
 
-@pytest.mark.thorough
-@pytest.mark.parametrize("chip", CHIPS)
-def test_regions_agree_with_the_host(chip):
-    assert main(["--gpu", chip, "--count", "2", "--engine", "regions"]) == 0
+@on(thorough=["gfx900"], exhaustive=["gfx942", "gfx1100"])
+def test_regions_agree_with_the_host(target):
+    assert main(["--gpu", target, "--count", "2", "--engine", "regions"]) == 0
 
 
 @pytest.mark.parametrize("chip", CHIPS)

@@ -17,9 +17,10 @@ GCN, CDNA, RDNA, RDNA4 = "gfx900", "gfx942", "gfx1100", "gfx1201"
 ITEMS = 128  # in a group: two waves of 64 lanes, or four of 32
 
 
-def on(*targets, thorough=()):
+def on(*targets, thorough=(), exhaustive=()):
     slow = [pytest.param(target, marks=pytest.mark.thorough) for target in thorough]
-    return pytest.mark.parametrize("target", [*targets, *slow])
+    slowest = [pytest.param(target, marks=pytest.mark.exhaustive) for target in exhaustive]
+    return pytest.mark.parametrize("target", [*targets, *slow, *slowest])
 
 
 each_family = on(CDNA, thorough=[GCN, RDNA, RDNA4])

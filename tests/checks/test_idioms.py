@@ -18,13 +18,17 @@ def assert_sums_cleanly(kernel):
     assert total[0] == COUNT * (COUNT + 1) // 2
 
 
-@on(CDNA, thorough=["gfx803", GCN, "gfx90a", "gfx950", "gfx1010", "gfx1030", RDNA, RDNA4, "gfx1250"])
+@on(
+    CDNA,
+    thorough=[GCN, RDNA, RDNA4],
+    exhaustive=["gfx803", "gfx90a", "gfx950", "gfx1010", "gfx1030", "gfx1250"],
+)
 @pytest.mark.parametrize("name", NAMES)
 def test_an_idiom(target, name):
     assert_sums_cleanly(module(target, FILE)[name])
 
 
-@on(thorough=[GCN, CDNA, RDNA4])
+@on(thorough=[CDNA], exhaustive=[GCN, RDNA4])
 @pytest.mark.parametrize("name", NAMES)
 def test_an_idiom_without_optimisation(target, name, request):
     if (target, name) == (GCN, "flag_in_lds"):

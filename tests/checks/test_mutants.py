@@ -1,7 +1,5 @@
 """A share of the mutation test. `python -m tools.mutation` is all of it."""
 
-import pytest
-
 from tests.checks.planted import CDNA, GCN, RDNA, RDNA4, on
 from tools.mutation.__main__ import main
 
@@ -20,7 +18,6 @@ def test_the_mutants_of_the_transpose_are_caught(target, capsys):
     assert_all_caught(target, "^transpose", capsys)
 
 
-@pytest.mark.thorough
-@on(CDNA, RDNA4)
+@on(exhaustive=[CDNA, RDNA4])
 def test_the_mutants_of_shuffles_and_atomics_are_caught(target, capsys):
     assert_all_caught(target, "scan|histogram", capsys)

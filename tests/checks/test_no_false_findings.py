@@ -23,8 +23,11 @@ kernel void one(global int* out) { out[1] = get_group_id(0); if (get_global_id(0
 
 
 def case(target, example):
-    is_usual = target in (GCN, CDNA, RDNA, RDNA4) and not example.startswith("tuning")
-    return pytest.param(target, example, marks=() if is_usual else pytest.mark.thorough)
+    is_usual = target in (GCN, CDNA, RDNA, RDNA4)
+    if is_usual and not example.startswith("tuning"):
+        return pytest.param(target, example)
+    is_in_ci = is_usual or target in ("gfx600", "gfx1250")
+    return pytest.param(target, example, marks=pytest.mark.thorough if is_in_ci else pytest.mark.exhaustive)
 
 
 @pytest.mark.parametrize(

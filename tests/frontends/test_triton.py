@@ -10,6 +10,7 @@ import pytest
 
 import wavelane as wl
 import wavelane.triton
+from tests.checks.planted import on
 from tests.support.command_line import wavelane_process
 
 triton = pytest.importorskip("triton")
@@ -22,7 +23,6 @@ from tools.triton_cases.kernels import KERNELS  # noqa: E402
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:triton")
 
 EXAMPLES = Path(__file__).parents[2] / "examples/triton"
-TARGETS = ("gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250")
 
 
 @triton.jit
@@ -35,7 +35,7 @@ def double(source, target, count, stride, BLOCK: tl.constexpr):  # noqa: N803
 STORE_LINE = double.fn.__code__.co_firstlineno + 4
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@on("gfx942", "gfx1100", exhaustive=["gfx90a", "gfx950", "gfx1201", "gfx1250"])
 @pytest.mark.parametrize("name", KERNELS)
 def test_an_example_matches_torch_and_has_no_findings(target, name):
     outcome = run_case(wl.Gpu(target), name, "check")

@@ -108,7 +108,17 @@ def test_built_by_clang_22_with_a_compressed_bundle(tmp_path):
 
 
 @needs_triton
-@pytest.mark.thorough
+def test_exec_builds_a_small_source(tmp_path):
+    host = """int main() { int* out; hipMallocManaged(&out, 16); put<<<2, 2>>>(out, 5);
+      hipDeviceSynchronize(); printf("%d", out[3]); }"""
+    (tmp_path / "put.hip").write_text(f"#include <hip/hip_runtime.h>\n#include <stdio.h>\n{MODULE}{host}")
+    environment = os.environ | {"WAVELANE_ROCM": str(ROCM_OF_TRITON)}
+    outcome = wavelane_process("exec", "--gpu", "rx9070xt", "--", "put.hip", cwd=tmp_path, env=environment)
+    assert outcome.succeeded().out == "105"
+
+
+@needs_triton
+@pytest.mark.exhaustive
 def test_built_from_source_by_exec(tmp_path):
     environment = {"WAVELANE_ROCM": str(ROCM_OF_TRITON)}
     outcome = run_cases(tmp_path, "rx9070xt", [INTERFACE], "--option=-w", environment=environment)

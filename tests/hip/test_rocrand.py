@@ -97,7 +97,7 @@ def mrg32k3a(engine):
         yield int((first - second - 1) % moduli[0] * (DWORD / (moduli[0] - 1)))
 
 
-@pytest.mark.parametrize("mode", ["", pytest.param("--check", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("mode", ["", pytest.param("--check", marks=pytest.mark.exhaustive)])
 @on("gfx900", thorough=["gfx803", "gfx90a", "gfx1030"])
 def test_the_generators(target, mode, tmp_path):
     command = ["exec", "--gpu", target, *mode.split(), "--", sys.executable, "-c", PROGRAM, tmp_path]

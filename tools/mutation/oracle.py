@@ -19,11 +19,17 @@ _MOST_STEPS = 100_000  # of a group
 
 
 def fresh_arguments(launch: Launch) -> list[Any]:
-    return [each.copy() if isinstance(each, np.ndarray) else each for each in launch.args]
+    def copy(argument: Any) -> Any:
+        if isinstance(argument, wl.Image):
+            return launch.gpu.image(argument.numpy(), argument.kind)
+        return argument.copy() if isinstance(argument, np.ndarray) else argument
+
+    return list(map(copy, launch.args))
 
 
 def contents(arguments: Sequence[Any]) -> list[bytes]:
-    return [each.tobytes() for each in arguments if isinstance(each, np.ndarray)]
+    arrays = (each.numpy() if isinstance(each, wl.Image) else each for each in arguments)
+    return [each.tobytes() for each in arrays if isinstance(each, np.ndarray)]
 
 
 def outputs(kernel: wl.Kernel, code: Code, launch: Launch) -> Iterator[list[bytes] | None]:

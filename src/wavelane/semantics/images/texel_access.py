@@ -166,8 +166,3 @@ def query(wave: Wave, step: Step) -> None:
         colours.deliver(wave, step, image, lanes, [answers[each] for each in colours.chosen_components(step)])
 
     for_lanes(wave.size, wave.exec, body)
-
-
-@image_instruction("image_msaa_load", "d16")
-def load_samples(wave: Wave, step: Step) -> None:
-    raise Unsupported("multisampling")
