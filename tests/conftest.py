@@ -11,7 +11,6 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 USUAL_TARGETS = {"gfx942", "gfx1100"}
 SWEEPS = [Path(__file__).parent / name for name in ("instructions", "images")]
-SLOW_FILES = ("test_random_programs.py", "test_guides.py", "test_interruptions.py")
 
 
 def pytest_addoption(parser):
@@ -39,13 +38,8 @@ def pytest_collection_modifyitems(config, items):
     left_out = {item for item in items if item.get_closest_marker("exhaustive")}
     if not config.getoption("--thorough"):
         left_out |= {item for item in items if item.get_closest_marker("thorough")} | on_other_targets(items)
-        left_out |= {item for item in items if item.path.name in SLOW_FILES and not is_named(item, config)}
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]
-
-
-def is_named(item, config):
-    return any(item.path.name in argument for argument in config.args)
 
 
 def on_other_targets(items):

@@ -17,6 +17,8 @@ import pytest
 
 from tests.support.command_line import wavelane
 
+pytestmark = pytest.mark.thorough
+
 ROOT = Path(__file__).parent.parent
 TOUR, TUNING = ROOT / "docs/tour.md", ROOT / "docs/tuning.md"
 NUMBER = re.compile(r"(?<![\w:.])\d[\d,]*(?:\.\d+)?")  # not in a name, nor a line number

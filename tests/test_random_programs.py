@@ -24,7 +24,10 @@ from tools.random_programs.program import Program, generate
 from tools.random_programs.sweep import Outcome, sweep
 from wavelane.isa.targets import ALL_TARGETS, TARGETS
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the host's side is built as an ELF library")
+pytestmark = [
+    pytest.mark.thorough,
+    pytest.mark.skipif(sys.platform != "linux", reason="the host's side is built as an ELF library"),
+]
 
 CHIPS = ("vega64", "mi300x", "rx7900xtx")
 SEEDS = range(50)
@@ -145,7 +148,7 @@ def test_cayman_agrees_with_the_host(tmp_path):
     assert_all_agree(list(sweep([wl.Gpu("hd6970")], range(12))), range(12), tmp_path)
 
 
-@on(thorough=["gfx900"], exhaustive=["gfx942", "gfx1100"])
+@on("gfx900", exhaustive=["gfx942", "gfx1100"])
 def test_regions_agree_with_the_host(target):
     assert main(["--gpu", target, "--count", "2", "--engine", "regions"]) == 0
 

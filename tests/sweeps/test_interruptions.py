@@ -16,6 +16,8 @@ import pytest
 import wavelane as wl
 from tests.support.command_line import wavelane
 
+pytestmark = pytest.mark.thorough
+
 SOURCE = Path(__file__).with_name("study.hip")
 CUS = list(range(8, 104, 8))
 OPTIONS = [

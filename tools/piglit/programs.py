@@ -12,7 +12,6 @@ from tools.piglit.arguments import Argument, FormatError, parse_argument
 FOLDER_VARIABLE = "WAVELANE_PIGLIT"
 _SUITES = ("tests/cl/program/execute", "generated_tests/cl")
 _COMMENT = re.compile(r"/\*!(.*?)!\*/", re.DOTALL)
-_NEEDS_IMAGES = re.compile(r"\d+\s+(image|sampler)\b")
 
 
 @dataclass(frozen=True)
@@ -22,9 +21,12 @@ class Case:
     global_size: tuple[int, ...]
     local_size: tuple[int, ...] | None
     global_offset: tuple[int, ...]
-    needs_images: bool
     inputs: list[Argument]
     outputs: list[Argument]
+
+    @property
+    def needs_images(self) -> bool:
+        return any(each.image_shape or each.sampler for each in self.inputs + self.outputs)
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,6 @@ def _case(test: _Section, config: _Section) -> Case:
         global_size=size("global_size", "1 1 1"),
         local_size=size("local_size", "") or None,
         global_offset=size("global_offset", "0 0 0"),
-        needs_images=any(map(_NEEDS_IMAGES.match, inputs + outputs)),
         inputs=list(map(parse_argument, inputs)),
         outputs=list(map(parse_argument, outputs)),
     )

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from wavelane.binary import load_code_objects
@@ -13,7 +12,7 @@ from wavelane.chips import Chip, load_chip
 from wavelane.errors import InputError, unknown_name
 from wavelane.runtime.arguments import whole_number
 from wavelane.runtime.bvh import Bvh, bvh_of
-from wavelane.runtime.host_arrays import inspect_array
+from wavelane.runtime.host_arrays import as_array, in_native_order, inspect_array
 from wavelane.runtime.images import Image, image_of, unset_image
 from wavelane.runtime.launch import Device
 from wavelane.runtime.memory import Buffer, DeviceMemory
@@ -102,12 +101,8 @@ class Gpu:
         return SparseBuffer(self._memory, shape, dtype)
 
     def upload(self, array: ArrayLike, *, memory: str = "device") -> Buffer:
-        try:
-            values = np.asarray(array)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"cannot upload that: {error}") from None
-        dtype = values.dtype if values.dtype.isnative else values.dtype.newbyteorder("=")
-        buffer = self.alloc(values.shape, dtype, memory=memory)
+        values = as_array(array, "cannot upload that")
+        buffer = self.alloc(values.shape, in_native_order(values.dtype), memory=memory)
         buffer.initialise(values)
         return buffer
 

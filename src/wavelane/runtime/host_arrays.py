@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
+from numpy.typing import ArrayLike, NDArray
 
 from wavelane.errors import InputError
 
@@ -69,3 +70,14 @@ def require_plain_data(dtype: np.dtype[Any], *, any_byte_order: bool = False) ->
         raise InputError("the array holds Python objects, not numbers")
     if not dtype.isnative and not any_byte_order:
         raise InputError("the array is big-endian, and the GPU is not; convert it with .astype")
+
+
+def as_array(array: ArrayLike, refusal: str) -> NDArray[Any]:
+    try:
+        return np.asarray(array)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{refusal}: {error}") from None
+
+
+def in_native_order(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return dtype if dtype.isnative else dtype.newbyteorder("=")

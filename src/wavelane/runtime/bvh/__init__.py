@@ -10,6 +10,7 @@ from wavelane.isa import Feature
 from wavelane.isa.rays import NodeType
 from wavelane.runtime.bvh.nodes import eight_wide, four_wide
 from wavelane.runtime.bvh.splitting import split
+from wavelane.runtime.host_arrays import as_array
 from wavelane.runtime.memory import Buffer, DeviceMemory
 
 MOST_TRIANGLES = 1 << 22
@@ -42,10 +43,8 @@ def bvh_of(memory: DeviceMemory, vertices: ArrayLike, triangles: ArrayLike | Non
 
 def _corners(vertices: ArrayLike, triangles: ArrayLike | None) -> NDArray[np.float32]:
     """By triangle, corner and axis."""
-    try:
-        points, indices = np.asarray(vertices), None if triangles is None else np.asarray(triangles)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"cannot make a mesh of that: {error}") from None
+    refusal = "cannot make a mesh of that"
+    points, indices = as_array(vertices, refusal), None if triangles is None else as_array(triangles, refusal)
     if points.dtype.kind not in "fiu" or points.ndim < 2 or points.shape[-1] != 3:
         raise InputError(f"vertices are rows of three numbers, not {points.dtype}{list(points.shape)}")
     points = points.reshape(-1, 3)

@@ -13,6 +13,7 @@ from wavelane.chips import Chip
 from wavelane.errors import InputError, Unsupported, unknown_name
 from wavelane.isa import Feature
 from wavelane.isa.images import Dimension
+from wavelane.runtime.host_arrays import as_array, in_native_order
 from wavelane.runtime.images.descriptors import descriptor_of
 from wavelane.runtime.images.formats import MOST_CHANNELS, TexelFormat
 from wavelane.runtime.images.layout import Extent, Layout
@@ -76,7 +77,7 @@ class Image:
     def write(self, array: ArrayLike, level: int = 0) -> None:
         """Replace a level. The values are converted if that keeps their kind."""
         shape, texel = self.level_shape(level), self._texel
-        values, extent = _as_array(array), self._layout.levels[level].extent
+        values, extent = _texels_of(array), self._layout.levels[level].extent
         if values.shape != shape:
             raise InputError(
                 f"level {level} of the image has the shape {shape}, and the array {values.shape}"
@@ -93,12 +94,9 @@ class Image:
         self.buffer.free()
 
 
-def _as_array(array: ArrayLike) -> NDArray[Any]:
-    try:
-        values = np.asarray(array)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"cannot make an image of that: {error}") from None
-    return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
+def _texels_of(array: ArrayLike) -> NDArray[Any]:
+    values = as_array(array, "cannot make an image of that")
+    return values.astype(in_native_order(values.dtype), copy=False)
 
 
 def _usual_kind(shape: Sequence[int]) -> str:
@@ -147,7 +145,7 @@ def image_of(
     mipmaps: bool | Sequence[ArrayLike],
     **options: Any,
 ) -> Image:
-    values = _as_array(array)
+    values = _texels_of(array)
     if not isinstance(mipmaps, bool | list | tuple):
         raise InputError(f"mipmaps must be True, False or a list of arrays, not {type(mipmaps).__name__}")
     given = [] if isinstance(mipmaps, bool) else list(mipmaps)
@@ -162,7 +160,7 @@ def image_of(
     )
     for level in range(image.levels):
         if level:
-            values = _as_array(given[level - 1]) if given else _shrunk(values, image.level_shape(level))
+            values = _texels_of(given[level - 1]) if given else _shrunk(values, image.level_shape(level))
         image.write(values, level)
     return image
 
