@@ -118,9 +118,10 @@ class TestKernels:
         mgpusim.transposition(bench, out, matrix).run()
         assert (out == matrix.T).all()
 
-    def test_every_group_multiplies_the_first_rows(self, bench):
+    @pytest.mark.parametrize("staging", [np.zeros(1024, np.float32), None], ids=["global", "lds"])
+    def test_every_group_multiplies_the_first_rows(self, bench, staging):
         left, right, out = integers(96, 96), integers(96, 96).T.copy(), np.zeros((96, 96), np.float32)
-        mgpusim.product_steps(bench, [out, left, right, np.zeros(1024, np.float32)], 1, 2).run()
+        mgpusim.product_steps(bench, [out, left, right, staging], 1, 2).run()
         assert (out == np.tile(left[:32, 32:] @ right[32:], (3, 1))).all()
 
     def test_matrix_vector_products(self, bench):

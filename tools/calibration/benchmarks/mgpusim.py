@@ -78,18 +78,20 @@ def transpose(bench: Bench, row: Row) -> float:
     return _whole(bench, row, transposition(bench, _floats(size, size), _floats(size, size)))
 
 
-def product_steps(bench: Bench, matrices: list[np.ndarray], first: int, steps: int) -> Launch:
-    """`matrices` are the product, its two factors, and the staging array."""
+def product_steps(bench: Bench, matrices: list[np.ndarray | None], first: int, steps: int) -> Launch:
+    """`matrices` are the product, its two factors, and the staging array or None for LDS."""
     product, left, right, staging = matrices
     tiles, start = len(product) // _PRODUCT_TILE, first * _PRODUCT_TILE
     args = [product, left.reshape(-1)[start:], right[start:], staging, len(product) // 4, steps]
-    return Launch(bench.kernel("matrices.hip", "multiply", "-O2"), (tiles, tiles), (8, 8), args)
+    kernel = bench.kernel("matrices.hip", "multiply", "-O2", in_lds=int(staging is None))
+    return Launch(kernel, (tiles, tiles), (8, 8), args)
 
 
 def multiply(bench: Bench, row: Row) -> float:
     size = row.count("size")
     product, left, right = (_floats(size, size) for _ in range(3))
-    matrices, steps = [product, left, right, _floats(_PRODUCT_TILE, _PRODUCT_TILE)], size // _PRODUCT_TILE
+    staging = None if row.source == "mgpusim_rx570" else _floats(_PRODUCT_TILE, _PRODUCT_TILE)
+    matrices, steps = [product, left, right, staging], size // _PRODUCT_TILE
     if size <= _LARGEST_WHOLE_PRODUCT:
         return _whole(bench, row, product_steps(bench, matrices, 0, steps))
     warm(bench, [left, right], [product])

@@ -15,27 +15,29 @@ extern "C" __global__ __launch_bounds__(256) void transpose(Vector* out, const V
             Vector{patch[0][row], patch[1][row], patch[2][row], patch[3][row]};
 }
 
-// Groups of 8 x 8 make 32 x 32 outputs, over `steps` x 32 columns of A. As in the measured kernel, every
-// group takes A's first 32 rows, and stages them in the same place in global memory.
-extern "C" __global__ void multiply(Vector* c, const Vector* a, const Vector* b, Vector* staging, int pitch,
+// Groups of 8 x 8 make 32 x 32 outputs, over `steps` x 32 columns of A. As in the measured kernels, every
+// group takes A's first 32 rows, and learns its width at run time, which keeps the inner loop rolled. The
+// rows are staged IN_LDS, or else by all groups in one place in global memory.
+extern "C" __global__ void multiply(float4* c, const float4* a, const float4* b, float4* staging, int pitch,
                                     int steps) {
-    int x = threadIdx.x, y = threadIdx.y, column = 8 * blockIdx.x + x;
-    Vector sums[4] = {};
+#if IN_LDS
+    __shared__ float4 tile[32 * 8];
+    staging = tile;
+#endif
+    int x = threadIdx.x, y = threadIdx.y, side = blockDim.x, column = side * blockIdx.x + x;
+    float4 sums[4] = {};
     for (int step = 0; step < steps; step++) {
         for (int row = 0; row < 4; row++)
-            staging[(4 * y + row) * 8 + x] = a[(4 * y + row) * pitch + 8 * step + x];
+            staging[(4 * y + row) * side + x] = a[(4 * y + row) * pitch + side * step + x];
         __syncthreads();
-        for (int part = 0; part < 8; part++) {
-            Vector of_a[4], of_b[4];
-            for (int row = 0; row < 4; row++) of_a[row] = staging[(4 * y + row) * 8 + part];
-            for (int k = 0; k < 4; k++) of_b[k] = b[(32 * step + 4 * part + k) * pitch + column];
-            // The measured kernel finishes each output's four products before it adds them to the sum.
-            for (int row = 0; row < 4; row++)
-                for (int lane = 0; lane < 4; lane++) {
-                    float products = of_a[row][0] * of_b[0][lane];
-                    for (int k = 1; k < 4; k++) products += of_a[row][k] * of_b[k][lane];
-                    sums[row][lane] += products;
-                }
+        for (int part = 0; part < side; part++) {
+            float4 of_b[4];
+            for (int k = 0; k < 4; k++) of_b[k] = b[(4 * (side * step + part) + k) * pitch + column];
+            // The measured kernels finish four products before they add them to the sum.
+            for (int row = 0; row < 4; row++) {
+                float4 of_a = staging[(4 * y + row) * side + part];
+                sums[row] += of_a.x * of_b[0] + of_a.y * of_b[1] + of_a.z * of_b[2] + of_a.w * of_b[3];
+            }
         }
         __syncthreads();
     }
