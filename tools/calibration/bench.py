@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import wavelane as wl
+from wavelane.timing.power import Load, core_seconds, power_of
 
 KERNELS = Path(__file__).parent / "kernels"
 Shape = int | tuple[int, ...]
@@ -31,6 +32,7 @@ class Bench:
         self._overrides = dict(overrides or {})
         self._stretch = stretch
         self.gpu = wl.Gpu(chip, threads=1, overrides=self._overrides)
+        self._whole_chip = self.gpu.chip
         self.is_shortened = False
         self.instructions = 0
 
@@ -72,6 +74,13 @@ class Bench:
         waited = sum(profile.queued_seconds for profile in earlier)
         return waited + (last.queued_seconds if queued else last.seconds)
 
+    def throttling(self, launch: Launch) -> float:
+        """The factor by which the power limit lengthens such work, if it keeps the whole chip busy for long."""
+        load, copies = load_of(self.profile(launch)), self._whole_chip.hardware.cus / self.hardware.cus
+        activity = {event: count * copies for event, count in load.activity.items()}
+        whole = load._replace(seconds=load.kernel_seconds, activity=activity)
+        return power_of(self._whole_chip, whole, whole.seconds).sustained_seconds / whole.seconds
+
     def seconds_in_a_queue(self, launches: Sequence[Launch]) -> float:
         """From the start of the last but one to that of the last. Those before warm the caches."""
         with self.gpu.timeline():
@@ -84,6 +93,12 @@ class Bench:
         """After one untimed repetition."""
         self.seconds(*launches)
         return self.seconds(*launches, queued=queued)
+
+
+def load_of(profile: wl.Profile) -> Load:
+    assert profile.power
+    core = core_seconds(profile.kernel_seconds, profile.utilisation)
+    return Load(profile.queued_seconds, profile.kernel_seconds, core, profile.power.activity)
 
 
 def blocks(amount: int, block: int) -> int:

@@ -13,21 +13,15 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import wavelane as wl
-from tools.calibration.bench import Bench
+from tools.calibration.bench import Bench, load_of
 from tools.calibration.benchmarks.long_streams import Roofline
 from tools.calibration.measurements import Row, read_folder
 from wavelane.chips import Chip, load_chip
-from wavelane.timing.power import Load, core_seconds, power_of
+from wavelane.timing.power import Load, power_of
 
 FITTED = ("energy.cu_cycle", "energy.lane_result", "energy.dram_byte", "power.lowest_voltage", "power.knee")
 _FIT_EVERY = 4
 _SMALLEST_STEP = 0.002
-
-
-def _load_of(profile: wl.Profile) -> Load:
-    assert profile.power
-    core = core_seconds(profile.kernel_seconds, profile.utilisation)
-    return Load(profile.queued_seconds, profile.kernel_seconds, core, profile.power.activity)
 
 
 def simulate(row: Row) -> Load:
@@ -36,7 +30,7 @@ def simulate(row: Row) -> Load:
     kernel, parts = Roofline(bench, row), []
     for first, count in ((0, kernel.window), (kernel.window, 2 * kernel.window)):
         bench.profile(kernel.part(0, 0))
-        parts.append(_load_of(bench.profile(kernel.part(first, count))))
+        parts.append(load_of(bench.profile(kernel.part(first, count))))
     once, twice = parts
 
     def whole(short: float, long: float) -> float:

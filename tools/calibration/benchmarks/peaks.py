@@ -46,6 +46,8 @@ def _operations_a_second(
     bench.profile(part(0, bench.hardware.dies))  # brings the code into L2
     window = bench.shortened(_ARITHMETIC_FILLS * resident_groups(part(0, 1)))
     seconds = sliced_seconds(bench, part, window, groups * bench.hardware.cus / cus, queued)
+    if queued:  # with no pause between launches, the governor settles
+        seconds *= bench.throttling(part(0, window))
     return 2 * operations * block * groups / seconds
 
 
