@@ -12,7 +12,7 @@ from llvmlite import binding
 from tests.support.assembly import assemble
 from wavelane.engine.codegen.dispatch import emit_library
 from wavelane.engine.codegen.handler import emit_handler
-from wavelane.engine.host_objects import undefined_symbols
+from wavelane.engine.host_objects import may_merge_ternary_logic_on_memory, undefined_symbols
 from wavelane.engine.regions.emit import Leg, emit_region
 from wavelane.engine.regions.trace import Hint
 from wavelane.engine.regions.traits import traits_of
@@ -73,3 +73,23 @@ def test_handlers_compile_for_arm_and_need_no_library(rounding):
     )
     for module in (emit_library(), region, *(emit_handler(variant, site.shape) for site in sites)):
         assert list(undefined_symbols(machine.emit_object(binding.parse_assembly(str(module))))) == []
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 host")
+@pytest.mark.parametrize(
+    ("operands", "is_suspect"),
+    [
+        ("(%rdi), %zmm1, %zmm0 {%k1}", True),
+        ("1664(%r9,%r10,4){1to8}, %ymm17, %ymm30 {%k7}", True),
+        ("(%rdi), %zmm1, %zmm0 {%k1} {z}", False),
+        ("(%rdi), %zmm1, %zmm0", False),
+        ("%zmm2, %zmm1, %zmm0 {%k1}", False),
+    ],
+)
+def test_the_instruction_that_llvm_gets_wrong_is_recognised(operands, is_suspect):
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    binding.initialize_native_asmparser()
+    machine = binding.Target.from_default_triple().create_target_machine(cpu="skylake-avx512")
+    module = binding.parse_assembly(f'module asm "vpternlogd $228, {operands}"')
+    assert may_merge_ternary_logic_on_memory(machine.emit_object(module)) == is_suspect

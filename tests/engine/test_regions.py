@@ -245,3 +245,22 @@ def test_a_masked_write_leaves_the_other_lanes_to_whoever_can_read_them(reader, 
     out, gpu = np.zeros(64, np.uint32), wl.Gpu("gfx900", engine="regions")
     assemble("gfx900", body, gpu=gpu, kernarg_size=16)["test"].run(1, 64, [out, np.uint64(0xFF)])
     assert list(out) == list(expected)
+
+
+def test_a_masked_copy_of_a_sign_into_its_own_register():
+    """LLVM 22 miscompiles this for AVX-512."""
+    body = """
+        s_load_dwordx4 s[4:7], s[0:1], 0
+        v_lshlrev_b32 v1, 31, v0
+        v_add_u32 v2, 100, v0
+        v_lshlrev_b32 v0, 2, v0
+        s_waitcnt lgkmcnt(0)
+        s_mov_b64 exec, s[6:7]
+        s_barrier
+        s_brev_b32 s2, -2
+        v_bfi_b32 v1, s2, v2, v1
+        global_store_dword v0, v1, s[4:5]
+    """
+    out, gpu = np.zeros(64, np.uint32), wl.Gpu("gfx900", engine="regions")
+    assemble("gfx900", body, gpu=gpu, kernarg_size=16)["test"].run(1, 64, [out, np.uint64(0xFF)])
+    assert list(out) == list(np.where(LANES < 8, LANES % 2 << 31 | LANES + 100, 0))

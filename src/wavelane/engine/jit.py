@@ -12,7 +12,7 @@ import llvmlite
 from llvmlite import binding, ir
 
 from wavelane.engine.codegen.routines import NAME_PLACEHOLDER
-from wavelane.engine.host_objects import undefined_symbols
+from wavelane.engine.host_objects import may_merge_ternary_logic_on_memory, undefined_symbols
 from wavelane.errors import Unsupported
 from wavelane.storage import DiskCache
 
@@ -88,32 +88,38 @@ class Jit:
         self._engine.add_object_file(binding.ObjectFileRef.from_data(code))
         self._loaded.add(name)
 
-    def _new_machine(self) -> binding.TargetMachine:
+    def _new_machine(self, changes: str = "") -> binding.TargetMachine:
         target = binding.Target.from_triple(self._triple)
-        return target.create_target_machine(cpu=self._cpu, features=self._features, opt=2, jit=True)
+        return target.create_target_machine(cpu=self._cpu, features=self._features + changes, opt=2, jit=True)
 
     def _compile(self, text: str) -> bytes:
-        with binding.create_context() as context, binding.parse_assembly(text, context) as module:
-            module.triple, module.data_layout = self._triple, str(self._machine.target_data)
-            module.verify()
-            self._optimise(module)
-            code: bytes = self._machine.emit_object(module)
+        code = self._object_for(self._machine, text)
+        # LLVM 22 can give that instruction the wrong truth table (llvm-project 157929). Few modules have it.
+        if "+avx512f" in self._features and may_merge_ternary_logic_on_memory(code):
+            code = self._object_for(self._new_machine(",-avx512f"), text)
         _require_symbols(code)
         return code
 
-    def _optimise(self, module: binding.ModuleRef) -> None:
-        """The full pipeline would double the compile time for little gain."""
-        passes = binding.create_new_module_pass_manager()
-        passes.add_sroa_pass()
-        passes.add_simplify_cfg_pass()
-        passes.add_instruction_combine_pass()
-        passes.add_loop_unroll_pass()
-        passes.add_instruction_combine_pass()
-        passes.add_aggressive_dce_pass()  # registers that a loop carries, and nothing reads
-        passes.add_simplify_cfg_pass()
-        passes.run(
-            module, binding.create_pass_builder(self._machine, binding.create_pipeline_tuning_options(2))
-        )
+    def _object_for(self, machine: binding.TargetMachine, text: str) -> bytes:
+        with binding.create_context() as context, binding.parse_assembly(text, context) as module:
+            module.triple, module.data_layout = self._triple, str(machine.target_data)
+            module.verify()
+            _optimise(module, machine)
+            code: bytes = machine.emit_object(module)
+        return code
+
+
+def _optimise(module: binding.ModuleRef, machine: binding.TargetMachine) -> None:
+    """The full pipeline would double the compile time for little gain."""
+    passes = binding.create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_loop_unroll_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_aggressive_dce_pass()  # registers that a loop carries, and nothing reads
+    passes.add_simplify_cfg_pass()
+    passes.run(module, binding.create_pass_builder(machine, binding.create_pipeline_tuning_options(2)))
 
 
 def _require_symbols(code: bytes) -> None:
