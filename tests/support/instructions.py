@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from wavelane.isa import Decoder, Instruction
 from wavelane.isa.codes import ACCUMULATION_BIT, FIRST_VGPR, LITERAL, ZERO
 from wavelane.isa.forms import Form, Slot, union
+from wavelane.isa.operands import VCC
 
 # Values whose text depends on the operand's type, and some that are ordinary for every type.
 _LITERALS = (0, 1, 0x3C00, 0x3F80, 0xFFFF, 0x3F800000, 0x3FF00000, 0xFFFFFFFF, 0x4321, 0x1234_5678_9ABC)
@@ -22,13 +23,17 @@ def random_instructions(
     *,
     plain: bool = False,
     modified: bool = True,
+    crowded: bool = False,
     mnemonics: Container[str] | None = None,
 ) -> Iterator[Instruction]:
-    """A valid instruction of each form. `plain` ones have operands that an assembler will accept together."""
+    """A valid instruction of each form.
+
+    `plain` ones have operands that an assembler will accept together. `crowded` ones share a few registers.
+    """
     chance = random.Random(seed)
     for opcode, form in decoder.forms(mnemonics):
         for _ in range(_TRIES):
-            word = _random_word(form, chance, plain=plain)
+            word = _random_word(form, chance, plain=plain, crowded=crowded)
             word |= _random_modifiers(form, chance) if modified else _least_modifiers(form)
             word = _identified(word | _unprinted_ones(form), form, opcode, chance)
             if (instruction := decoder.decode(word.to_bytes(_BITS // 8, "little"), 0, 0)).is_valid:
@@ -36,11 +41,12 @@ def random_instructions(
                 break
 
 
-def _random_word(form: Form, chance: random.Random, *, plain: bool) -> int:
+def _random_word(form: Form, chance: random.Random, *, plain: bool, crowded: bool) -> int:
     encoding = form.encoding
     word = _move_as_partner(form)
     for position, slot in enumerate(form.slots, start=1):
-        word = slot.field.write(word, _plain_code(slot, position) if plain else _random_code(slot, chance))
+        draw = _crowded_code if crowded and not slot.is_immediate else _random_code
+        word = slot.field.write(word, _plain_code(slot, position) if plain else draw(slot, chance))
     if "addresses" in encoding.fields and not plain:
         word |= chance.getrandbits(_BITS) & encoding.fields["addresses"].mask
     if encoding.takes_literal:
@@ -95,6 +101,12 @@ def _random_code(slot: Slot, chance: random.Random) -> int:
     vector = FIRST_VGPR + chance.randrange(256)
     scalars = (4 * chance.randrange(24), chance.randrange(100, 128), chance.randrange(128, 256), LITERAL)
     return chance.choice(_usable(slot, (vector, vector & ~1, vector + ACCUMULATION_BIT, *scalars)))
+
+
+def _crowded_code(slot: Slot, chance: random.Random) -> int:
+    vectors = (FIRST_VGPR + chance.randrange(6) & -min(slot.dwords or 1, 2) for _ in range(4))
+    constants = (chance.randrange(ZERO, ZERO + 81), chance.randrange(240, 249), LITERAL)
+    return chance.choice(_usable(slot, (*vectors, 2 * chance.randrange(3), VCC, *constants)))
 
 
 def _usable(slot: Slot, codes: tuple[int, ...]) -> list[int]:

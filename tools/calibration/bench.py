@@ -75,7 +75,7 @@ class Bench:
         return waited + (last.queued_seconds if queued else last.seconds)
 
     def throttling(self, launch: Launch) -> float:
-        """The factor by which the power limit lengthens such work, if it keeps the whole chip busy for long."""
+        """The factor by which the power limit lengthens a long run of such work on the whole chip."""
         load, copies = load_of(self.profile(launch)), self._whole_chip.hardware.cus / self.hardware.cus
         activity = {event: count * copies for event, count in load.activity.items()}
         whole = load._replace(seconds=load.kernel_seconds, activity=activity)
