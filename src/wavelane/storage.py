@@ -15,6 +15,9 @@ import platformdirs
 from wavelane.errors import InputError
 
 LARGEST_INPUT = 4 << 30
+_LARGEST_SECTION = 512 << 20
+_TRIMMING_INTERVAL = 16 << 20  # the bytes that are written, on average, between two looks at a section's size
+_BLOCK_BYTES, _NAME_DIGITS = 4096, 32
 _SEAL_BYTES = hashlib.sha256().digest_size
 # UTF-32's little-endian mark begins with UTF-16's, so it goes first.
 _ENCODINGS = {
@@ -118,12 +121,29 @@ class DiskCache:
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path, permissions=0o644) as stream:
                 stream.write(self._seal(key, payload) + payload)
+            if int(path.name, 16) % _TRIMMING_INTERVAL < len(payload) + _BLOCK_BYTES:
+                _trim(path.parent)
 
     def _path(self, key: str) -> Path:
-        return cache_root() / self._section / hashlib.sha256(key.encode()).hexdigest()[:32]
+        return cache_root() / self._section / hashlib.sha256(key.encode()).hexdigest()[:_NAME_DIGITS]
 
     def _seal(self, key: str, payload: bytes) -> bytes:
         return hashlib.sha256(f"{self._section}\0{key}\0".encode() + payload).digest()
+
+
+def _trim(section: Path) -> None:
+    """Keeps the entries that were used last."""
+    entries = []
+    for path in section.glob("[0-9a-f]" * _NAME_DIGITS):
+        with contextlib.suppress(OSError):  # another process may be trimming too
+            status = path.lstat()
+            entries.append((max(status.st_atime, status.st_mtime), status.st_size + _BLOCK_BYTES, path))
+    total = 0
+    for _, size, path in sorted(entries, reverse=True):
+        total += size
+        if total > _LARGEST_SECTION:
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
 def _open_without_blocking(name: str, flags: int) -> int:

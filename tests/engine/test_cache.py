@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from tests.support.assembly import assemble
+from wavelane import storage
 from wavelane.engine import handlers
 from wavelane.engine.codegen.handler import emit_handler
 from wavelane.engine.host_objects import undefined_symbols
@@ -136,3 +137,17 @@ def test_a_handler_is_shared_only_between_targets_and_modes_that_it_cannot_tell_
     assert len(emitted) == 1
     variants = [("gfx900", keeping), ("gfx900", flushing), ("gfx1030", keeping)]
     assert len({module(add_halves, *variant) for variant in variants}) == 3
+
+
+def test_a_full_section_loses_its_least_recently_used_entries_and_no_other_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("WAVELANE_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(storage, "_LARGEST_SECTION", 350_000)
+    monkeypatch.setattr(storage, "_TRIMMING_INTERVAL", 100_000)
+    cache, payload, notes = DiskCache("section"), bytes(100_000), tmp_path / "section" / "notes.txt"
+    notes.parent.mkdir()
+    notes.write_bytes(payload)
+    os.utime(notes, (0, 0))
+    for key, read_at in ("a", 3000), ("b", 1000), ("c", 2000), ("d", 4000):
+        cache.put(key, payload)
+        os.utime(cache._path(key), (read_at, 0))
+    assert [key for key in "abcd" if cache.get(key)] == ["a", "c", "d"] and notes.exists()
