@@ -94,6 +94,11 @@ class TestKernels:
         peaks.sixteen(bench, data, 4, 64, peaks.Layout(1024, 1, 64), sums)(1, 2).run()
         assert (sums[1:] == data[1:].sum(axis=(1, 3))).all() and not sums[0].any()
 
+    def test_sixteen_vectors_in_passes(self, bench):
+        data, sums = integers(3, 16, 64, 8), np.zeros((3, 64), np.float32)
+        peaks.sixteen_in_passes(bench, data, 8, 64, 2, sums)(1, 2).run()
+        assert (sums[1:] == data[1:].sum(axis=(1, 3))).all() and not sums[0].any()
+
     def test_sweep_clears_only_what_it_writes(self, bench):
         read, written = np.ones(9000), np.ones(9000)
         sweep(bench, [read], [written]).run()

@@ -74,13 +74,27 @@ def sixteen(
     return lambda first, count: Launch(kernel, count, block, [data, first, *results])
 
 
-def clpeak_read(bench: Bench, row: Row) -> float:
+def sixteen_in_passes(
+    bench: Bench, data: np.ndarray, width: int, block: int, part_width: int, sums: np.ndarray
+) -> Slice:
+    """As `sixteen`, but a thread reads one part of all its vectors before the next part."""
+    parts = width // part_width
+    layout = Layout(block * _VISITS * parts, parts, block * parts)
+    macros = {"type": "float", "width": part_width, "block": block, **layout._asdict()}
+    kernel = bench.kernel("peak.cl", "read_in_passes", **macros)
+    return lambda first, count: Launch(kernel, count, block, [data, first, sums, parts])
+
+
+def clpeak_read(bench: Bench, row: Row, part_width: int | None = None) -> float:
     floats = _CLPEAK_FLOATS // (1 if bench.hardware.memory.capacity > 4 * _CLPEAK_FLOATS else 4)
     data, width, block = np.zeros(floats, np.float32), row.count("width"), _CLPEAK_BLOCK
     threads = data.size // (width * _VISITS)
     sums = np.zeros(threads, np.float32)
     layouts = Layout(block * _VISITS, 1, block), Layout(block, 1, threads)
-    parts = [sixteen(bench, data, width, block, layout, sums) for layout in layouts]
+    if part_width:
+        parts = [sixteen_in_passes(bench, data, width, block, min(width, part_width), sums)]
+    else:
+        parts = [sixteen(bench, data, width, block, layout, sums) for layout in layouts]
     seconds = min(
         stream_seconds(bench, part, threads // block, reads=[data], fills=_FILLS, queued=True)
         for part in parts

@@ -45,6 +45,16 @@ kernel void read_sixteen(global const Vector* data, uint first_group, global TYP
     sums[(first_group + get_group_id(0)) * BLOCK + get_local_id(0)] = total(sum);
 }
 
+// Each of the `parts` passes takes one Vector from each of sixteen wider ones.
+kernel void read_in_passes(global const Vector* data, uint first_group, global TYPE* sums, uint parts) {
+    Vector sum = 0;
+    for (uint part = 0; part < parts; part++) {
+#pragma unroll
+        for (int visit = 0; visit < 16; visit++) sum += data[place(first_group, visit) + part];
+    }
+    sums[(first_group + get_group_id(0)) * BLOCK + get_local_id(0)] = total(sum);
+}
+
 kernel void write_sixteen(global Vector* data, uint first_group) {
     for (int visit = 0; visit < 16; visit++) data[place(first_group, visit)] = (TYPE)get_local_id(0);
 }
