@@ -24,7 +24,8 @@ Every instruction that LLVM 22 assembles is decoded and disassembled. Executing 
 Image, ray, interpolation and export instructions are counted apart, as graphics.
 [Images and rays](images.md) run; interpolation and export do not.
 Nothing here has been compared with a real chip. Where an operation makes a NaN, or has more than one NaN
-input, the NaN's sign and payload may differ even in an exact instruction, and from one engine tier or host to another.
+input, the NaN's sign and payload may differ even in an exact instruction, and from one engine tier or host
+to another.
 """
 
 
