@@ -213,6 +213,25 @@ class TestShortening:
     def test_overhead_counts_once(self):
         assert extrapolate(lambda _, count: 7 + 3 * count, 10, 1000) == 3007
 
+    @pytest.mark.parametrize(
+        ("values", "kept"), [([100, 101], 0), ([100, 110, 114, 115], 2), ([1, 2, 3, 4, 5], 3)]
+    )
+    def test_lengths_are_doubled_until_that_changes_little(self, monkeypatch, values, kept):
+        monkeypatch.setitem(
+            SIMULATIONS, "relu", lambda bench, row: values[bench.shortened(1).bit_length() - 1]
+        )
+        outcome = simulate(made_up("relu"), {}, convergence=True)
+        assert [outcome.model, outcome.doubled, outcome.stretch] == [*values[kept : kept + 2], 2**kept]
+
+    def test_a_long_load_is_throttled_as_on_the_whole_chip(self):
+        whole, cut = (Bench("hd7970", {"power.limit_watts": 120}) for _ in range(2))
+        cut.keep_one_unit_per_engine()
+        power = whole.profile(peaks.multiply_add(whole, "fp32", 1, 1024, 256)(0, 640)).power
+        throttling = cut.throttling(peaks.multiply_add(cut, "fp32", 1, 1024, 256)(0, 40))
+        assert (
+            1.2 < throttling == pytest.approx(whole.hardware.clock_mhz / power.sustained_clock_mhz, rel=0.05)
+        )
+
     def test_a_stream_is_timed_on_fresh_groups(self):
         class Linear(Bench):
             def profile(self, launch):

@@ -29,7 +29,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change a chip parameter")
     add("--rows", action="store_true", help="print each row")
     add("--jobs", type=int, default=os.cpu_count() or 1, metavar="N", help="processes; all cores by default")
-    add("--convergence", action="store_true", help="also simulate with the shortened lengths doubled")
+    add("--quick", action="store_true", help="do not lengthen the shortened runs until they converge")
     add("--others", type=int, metavar="N", help="N rows of each microbenchmark that were not fitted on")
     add("--save", type=Path, metavar="FILE", help="write each row's result as CSV")
     add("--plots", type=Path, metavar="DIR", help="draw model against hardware")
@@ -56,7 +56,7 @@ def main(words: Sequence[str] | None = None) -> int:
         parser.error(str(error))
 
     outcomes = []
-    for outcome in simulate_all(rows, overrides, options.convergence, options.jobs):
+    for outcome in simulate_all(rows, overrides, not options.quick, options.jobs):
         outcomes.append(outcome)
         if options.rows:
             print(report.row_line(outcome), flush=True)

@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tools.calibration.measurements import Part
-from tools.calibration.running import Outcome
-
-_CONVERGED = 0.02
+from tools.calibration.running import CONVERGED, Outcome
 
 
 def label(outcome: Outcome) -> str:
@@ -68,12 +66,13 @@ def _convergence(outcomes: Sequence[Outcome]) -> Iterator[str]:
     movements = [abs(outcome.movement) for outcome in outcomes if outcome.movement is not None]
     if not movements:
         return
-    unsettled = [outcome for outcome in outcomes if abs(outcome.movement or 0) >= _CONVERGED]
+    unsettled = [outcome for outcome in outcomes if abs(outcome.movement or 0) >= CONVERGED]
     yield from ("### Convergence", "")
     yield (
         f"Doubling the shortened lengths moves a row by {statistics.fmean(movements):.1%} on average, and by "
         f"{max(movements):.1%} at most. "
-        f"{len(unsettled)} of {len(movements)} move by {_CONVERGED:.0%} or more."
+        f"{len(unsettled)} of {len(movements)} move by {CONVERGED:.0%} or more. "
+        f"{sum(outcome.stretch > 1 for outcome in outcomes)} needed more than the usual lengths."
     )
     yield ""
     if unsettled:
@@ -96,6 +95,7 @@ def save(outcomes: Sequence[Outcome], path: Path) -> None:
             "model": outcome.model,
             "error": outcome.error,
             "movement": outcome.movement,
+            "stretch": outcome.stretch,
             "instructions": outcome.instructions,
             "host_seconds": round(outcome.host_seconds, 2),
             "failure": outcome.failure,

@@ -74,8 +74,9 @@ def pointer_chase(bench: Bench, row: Row) -> float:
 
 def _sampled_seconds(bench: Bench, chain: Chain, loads: int) -> float:
     """Times the start of a lap that stays in its half of the slots, and more of one that switches."""
-    # All the samples together, even when doubled, stay within one lap.
     window = bench.shortened(min(_SAMPLED_LOADS, chain.slots // (16 * _UNROLL) * _UNROLL))
+    if 8 * window > chain.slots:
+        raise ArithmeticError("longer samples would not stay within one lap")
     switching = share_of_switching_laps(loads / chain.slots)
     if chain.words.nbytes <= FAR_BEYOND * bench.cache_bytes:
         for word in (_HALF_WORDS, 0) if switching else (0,):

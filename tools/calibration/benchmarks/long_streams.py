@@ -9,8 +9,6 @@ from tools.calibration.shortening import sliced_seconds, stream_seconds
 _BLOCK = 256  # BabelStream's was not recorded; this is the OpenCL driver's choice
 _ROOFLINE_WINDOW = 4
 _ITERATION_FLOATS = 2 * _BLOCK
-# The measured groups' 2,000 iterations would take 20 GB. 80 leaves them as many factors of two apart.
-_OWNED_FLOATS = 80 * _ITERATION_FLOATS
 
 
 def babelstream(bench: Bench, row: Row) -> float:
@@ -31,11 +29,14 @@ class Roofline:
 
     def __init__(self, bench: Bench, row: Row) -> None:
         self._groups, self.window = row.count("groups"), bench.shortened(_ROOFLINE_WINDOW)
-        self._inputs = [np.zeros(self._groups * _OWNED_FLOATS, np.float32) for _ in range(2)]
+        # The measured groups' 2,000 iterations would take 20 GB. These have as many factors of two.
+        owned = 16 * max(5, (3 * self.window // 16 + 1) | 1)
+        self._owned_floats = owned * _ITERATION_FLOATS
+        self._inputs = [np.zeros(self._groups * self._owned_floats, np.float32) for _ in range(2)]
         self._sums = np.zeros(self._groups * _BLOCK, np.float32)
         self._kernel = bench.kernel("roofline.hip", "roofline", steps=row.count("fma_steps"))
         # Or the first part alone would fetch the loop's code, and flatten the line through both.
-        bench.profile(self.part(_OWNED_FLOATS // _ITERATION_FLOATS - 1, 1))
+        bench.profile(self.part(owned - 1, 1))
 
     @classmethod
     def operations(cls, row: Row) -> int:
@@ -43,7 +44,7 @@ class Roofline:
 
     def part(self, first: int, count: int) -> Launch:
         inputs = [array[first * _ITERATION_FLOATS :] for array in self._inputs]
-        return Launch(self._kernel, self._groups, _BLOCK, [*inputs, _OWNED_FLOATS, count, self._sums])
+        return Launch(self._kernel, self._groups, _BLOCK, [*inputs, self._owned_floats, count, self._sums])
 
 
 def roofline(bench: Bench, row: Row) -> float:
