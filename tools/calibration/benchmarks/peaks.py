@@ -85,14 +85,14 @@ def sixteen_in_passes(
     return lambda first, count: Launch(kernel, count, block, [data, first, sums, parts])
 
 
-def clpeak_read(bench: Bench, row: Row, part_width: int | None = None) -> float:
+def clpeak_read(bench: Bench, row: Row) -> float:
     floats = _CLPEAK_FLOATS // (1 if bench.hardware.memory.capacity > 4 * _CLPEAK_FLOATS else 4)
     data, width, block = np.zeros(floats, np.float32), row.count("width"), _CLPEAK_BLOCK
     threads = data.size // (width * _VISITS)
     sums = np.zeros(threads, np.float32)
     layouts = Layout(block * _VISITS, 1, block), Layout(block, 1, threads)
-    if part_width:
-        parts = [sixteen_in_passes(bench, data, width, block, min(width, part_width), sums)]
+    if "part_width" in row.parameters:
+        parts = [sixteen_in_passes(bench, data, width, block, min(width, row.count("part_width")), sums)]
     else:
         parts = [sixteen(bench, data, width, block, layout, sums) for layout in layouts]
     seconds = min(
