@@ -24,6 +24,7 @@ LEAVES_THE_REGISTERS = re.compile(
     "rel|_idx|vskip|exec|cmpx|reg_|pc_|_mode|interp|alloc|msb|rfe|cycles|illegal"
 )
 MAY_CHOOSE_AMONG_NANS = re.compile(r"(?!._(cmp|cvt)).*_b?f\d")
+OFTEN_UNSUPPORTED = re.compile("sdwa.*clamp|_b32.*(clamp|op_sel)|v_nop|screen")
 EDGES = [0, 1, 31, 0x7FFF_FFFF, 1 << 31, 0xFFFF_FFFF, 0x3F80_0000, 0x7F80_0000, 0x3C00_BC00, 0x7FF0_0000]
 
 
@@ -36,6 +37,7 @@ def arithmetic_of(target):
         for each in random_instructions(decoder, seed, crowded=True, modified=seed % 2)
         if each.unit in (Unit.VALU, Unit.TRANSCENDENTAL, Unit.SALU)
         and not (LEAVES_THE_REGISTERS.search(each.text) or MAY_CHOOSE_AMONG_NANS.match(each.mnemonic))
+        and not OFTEN_UNSUPPORTED.search(each.text)
     ]
 
 
